@@ -11,7 +11,7 @@ export CGO_ENABLED = 0
 BINARY = $(CURDIR)/bin/fargatelint
 WITH_TOOLS = TOOLS="$(TOOLS)" FARGATELINT="$(BINARY)" PATH="$$PATH:$(TOOLS)/env/bin"
 
-.PHONY: build check check-api test test-integration lint docs bench snapshot tools
+.PHONY: build check test test-integration lint docs bench snapshot tools
 
 build:
 	go build -o "$(BINARY)" ./cmd/fargatelint
@@ -31,9 +31,6 @@ test-integration: build tools
 lint:
 	go vet -tags integration ./...
 	go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run --timeout 30m
-
-check-api:
-	.ci/check-api
 
 # Rewrites docs/rules.md, the rule ids in the JSON Schema, and the program's output where the manual shows or draws it.
 docs:

@@ -7,7 +7,7 @@ type Inventory struct {
 	// Problems are the malformed inputs, and those past a limit.
 	Problems []Problem
 	// Unresolved are the inputs that look like ours but could not be evaluated.
-	Unresolved []*Unknown
+	Unresolved []*Doubt
 	// Ignores are those written in the inputs, as comments and annotations.
 	Ignores []Ignore
 	// FilesRead and FilesSkipped count the files that were ours, and those that were not.
@@ -39,7 +39,7 @@ type Cluster struct {
 	// Profiles is sorted by name.
 	Profiles []*Profile
 	// MoreProfiles are the reasons why there may be others, such as a missing module.
-	MoreProfiles []*Unknown
+	MoreProfiles []*Doubt
 	// Drift is set if there are both declared profiles and live ones to compare.
 	Drift *Drift
 

@@ -70,7 +70,7 @@ func settles(labels Labels, key Value) bool {
 }
 
 // unless is Yes, or Maybe if there is a doubt.
-func unless(doubt *Unknown) Match {
+func unless(doubt *Doubt) Match {
 	if doubt != nil {
 		return Maybe
 	}

@@ -53,7 +53,7 @@ func TestWildcardsAreNotExponential(t *testing.T) {
 }
 
 func TestMatchValue(t *testing.T) {
-	unknown := func(prefix string) policy.Value { return policy.Value{Text: prefix, Unknown: &policy.Unknown{}} }
+	unknown := func(prefix string) policy.Value { return policy.Value{Text: prefix, Unknown: &policy.Doubt{}} }
 	for _, c := range []struct {
 		pattern, value policy.Value
 		want           policy.Match
@@ -77,11 +77,11 @@ func TestMatchValue(t *testing.T) {
 // A world draws something that is known, and the same with some of it hidden.
 type world struct{ *rapid.T }
 
-func (w world) sometimes() *policy.Unknown {
+func (w world) sometimes() *policy.Doubt {
 	if rapid.IntRange(0, 5).Draw(w.T, "hidden") > 0 {
 		return nil
 	}
-	return &policy.Unknown{Cause: "hidden"}
+	return &policy.Doubt{Cause: "hidden"}
 }
 
 func (w world) hide(text string) policy.Value {

@@ -52,7 +52,7 @@ func (r *NodeRequirement) metByFargate() Match {
 		exists = Yes
 		label := Known(text)
 		if text == "" {
-			label.Unknown = &Unknown{}
+			label.Unknown = &Doubt{}
 		}
 		for _, value := range r.Values {
 			listed = max(listed, Equal(label, value))

@@ -20,7 +20,7 @@ type Object struct {
 	// Cluster is the one whose [Objects] hold it.
 	Cluster *Cluster
 	// Uncertain is set if the object may not exist.
-	Uncertain *Unknown
+	Uncertain *Doubt
 	// Data holds the fields that some rule reads, spelled as Kubernetes or Terraform spells them.
 	Data *Data
 	// Order is set for a profile, add-on or release that is yet to be created, if its input tells what it waits for.
@@ -43,7 +43,7 @@ type Data struct {
 	Value Value
 	Items []*Data
 	// Uncertain is set if the field may not be there at all.
-	Uncertain *Unknown
+	Uncertain *Doubt
 	// Refers is the address of the resource whose id, ARN or name the value is, if that is certain.
 	Refers string
 }

@@ -50,7 +50,7 @@ type Placement struct {
 	// PinHolds says whether the pin names a profile that matches.
 	PinHolds Match
 	// Unknowns are those that leave the class, the profile or a conflict open.
-	Unknowns []*Unknown
+	Unknowns []*Doubt
 }
 
 // Place works out where EKS puts the pods of w.

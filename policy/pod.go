@@ -34,11 +34,11 @@ type Pod struct {
 	Unscheduled *Field
 
 	// UnknownSize is set if the requests, and so the size, cannot be known.
-	UnknownSize *Unknown
+	UnknownSize *Doubt
 	// UnknownNodes is set if there may be node constraints that are not listed.
-	UnknownNodes *Unknown
+	UnknownNodes *Doubt
 	// UnknownSettings are the unknowns in fields for which Fargate may refuse a pod.
-	UnknownSettings []*Unknown
+	UnknownSettings []*Doubt
 }
 
 // An AWSClient says what a pod is given in the place of instance metadata.

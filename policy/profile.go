@@ -7,7 +7,7 @@ type Profile struct {
 	Name      Value
 	Selectors []Selector
 	// Uncertain is set if the profile may not exist, as with an unknown count.
-	Uncertain *Unknown
+	Uncertain *Doubt
 	// Address names the profile within its source, such as a Terraform address.
 	// It identifies a profile whose name is unknown or changes.
 	Address string
@@ -34,7 +34,7 @@ func (p *Profile) Subject() string { return "FargateProfile/" + p.Name.String() 
 func (p *Profile) LocateName() Location { return Locate(cmp.Or(p.Name.Origin, p.Origin)) }
 
 // Unknowns lists what leaves the profile's selectors open. The name is not among them.
-func (p *Profile) Unknowns() []*Unknown {
+func (p *Profile) Unknowns() []*Doubt {
 	var found unknowns
 	found.add(p.Uncertain)
 	for i := range p.Selectors {
@@ -49,12 +49,12 @@ type Selector struct {
 	Labels    Labels
 	// Uncertain is set if the selector stands for any number of selectors of
 	// this shape, or none, as with a dynamic block over an unknown.
-	Uncertain *Unknown
+	Uncertain *Doubt
 	Origin    Locator
 }
 
 // Unknowns lists what is not known about the selector.
-func (s *Selector) Unknowns() []*Unknown {
+func (s *Selector) Unknowns() []*Doubt {
 	var found unknowns
 	found.add(s.Uncertain, s.Namespace.Unknown)
 	found.add(s.Labels.Unknowns()...)

@@ -83,7 +83,7 @@ func sameValue(a, b Value) bool { return spell(a) == spell(b) }
 
 func spell(v Value) string { return strconv.Quote(v.Text) + spellUnknown(v.Unknown) }
 
-func spellUnknown(u *Unknown) string {
+func spellUnknown(u *Doubt) string {
 	if u == nil {
 		return ""
 	}

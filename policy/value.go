@@ -1,25 +1,11 @@
 package policy
 
-import "slices"
-
-// An Unknown says why something cannot be known before the deploy. Two with
-// the same Cause and Origin are one.
-type Unknown struct {
-	Cause  string // a clause that names the value: "var.team has no value"
-	Remedy string // how to supply it: "pass --var team=..."
-	Origin Locator
-	// Missing names the one thing whose lack gives several unknowns, such as a module's source. It may be empty.
-	Missing string
-}
-
-// Malformed stands for whatever could not be read because of a [Problem]. The
-// problem is reported, so this unknown gets no warning of its own.
-var Malformed = &Unknown{Cause: "an input is malformed", Remedy: "correct the invalid-input findings"}
-
-// A Value is a string that may be unknown or sensitive.
+// A Value is a string that may be sensitive, and may have holes where it is not known.
+// "arn:${var.partition}:iam" is the Text "arn:", the hole var.partition, and the Rest ":iam".
 type Value struct {
-	Text      string // the value, or its known prefix if Unknown is set
-	Unknown   *Unknown
+	Text      string  // the value, or what comes before its first hole
+	Unknown   *Doubt  // why there is a hole after Text; nil if there is none
+	Rest      *Value  // what follows that hole; nil if nothing known does
 	Sensitive bool    // matched, but never printed
 	Origin    Locator // where the user wrote it; may be nil
 }
@@ -44,12 +30,23 @@ func (v Value) String() string {
 	return v.Text
 }
 
+// Pieces returns the known text before, between and after the holes. A known value has one piece.
+func (v Value) Pieces() []string {
+	switch {
+	case v.Unknown == nil:
+		return []string{v.Text}
+	case v.Rest == nil:
+		return []string{v.Text, ""}
+	}
+	return append([]string{v.Text}, v.Rest.Pieces()...)
+}
+
 // A Label is a key and a value: of an object, or as patterns, of a selector.
 type Label struct {
 	Key, Value Value
 	// Uncertain is set if the label may not be there at all, as when an
 	// unknown value may be null.
-	Uncertain *Unknown
+	Uncertain *Doubt
 }
 
 // String returns key=value, safe to print.
@@ -57,8 +54,8 @@ func (l Label) String() string { return l.Key.String() + "=" + l.Value.String() 
 
 // Labels is a set of labels or annotations.
 type Labels struct {
-	Items []Label  // sorted by key
-	More  *Unknown // set if there may be others
+	Items []Label // sorted by key
+	More  *Doubt  // set if there may be others
 }
 
 // Get returns the label with the given key.
@@ -77,7 +74,7 @@ func (ls Labels) Has(key, value string) Match {
 }
 
 // Unknowns lists what is not known about the set.
-func (ls Labels) Unknowns() []*Unknown {
+func (ls Labels) Unknowns() []*Doubt {
 	var found unknowns
 	for _, l := range ls.Items {
 		found.add(l.Key.Unknown, l.Value.Unknown, l.Uncertain)
@@ -99,18 +96,4 @@ func (ls Labels) String() string {
 		return ""
 	}
 	return text[1:]
-}
-
-// unknowns collects the causes behind a Maybe. A nil pointer collects nothing.
-type unknowns []*Unknown
-
-func (us *unknowns) add(causes ...*Unknown) {
-	if us == nil {
-		return
-	}
-	for _, cause := range causes {
-		if cause != nil && !slices.Contains(*us, cause) {
-			*us = append(*us, cause)
-		}
-	}
 }

@@ -33,7 +33,7 @@ type Workload struct {
 	// AssignedBy says what chose its clusters: "configuration", "provider", "argocd", "flux", "path", "root" or "directory".
 	AssignedBy string
 	// Uncertain is set if the workload may not exist, as with an unknown count.
-	Uncertain *Unknown
+	Uncertain *Doubt
 	// Assumed is set for a workload of an add-on or a well-known chart, which was not read.
 	Assumed *Assumption
 	// Installer is the add-on or release that deploys it, if that is a resource. It has no Cluster.
@@ -61,7 +61,7 @@ func (w *Workload) Subject() string {
 func (w *Workload) Observed() bool { return w.FromCluster && w.Kind == "Pod" }
 
 // Unread says why the pods of w could not be read, if w only stands for a release or an application. Otherwise it is nil.
-func (w *Workload) Unread() *Unknown {
+func (w *Workload) Unread() *Doubt {
 	if w.Pod.Containers != nil || w.Pod.Path != nil || w.Kind == "Pod" {
 		return nil
 	}

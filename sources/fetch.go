@@ -3,8 +3,8 @@ package sources
 import (
 	"context"
 
-	"github.com/fargatelint/fargatelint/sources/internal/fetch"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
+	"github.com/fargatelint/fargatelint/sources/internal/remote/fetch"
 )
 
 // FetchOptions say how remote charts, modules and Kustomize resources are fetched. The inputs

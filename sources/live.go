@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/live"
-	"github.com/fargatelint/fargatelint/sources/internal/manifest"
-	"github.com/fargatelint/fargatelint/sources/internal/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/remote/live"
 )
 
 // A LiveScope names a Kubernetes cluster, and the part of it to read.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/live"
+	"github.com/fargatelint/fargatelint/sources/internal/remote/live"
 )
 
 // A storageNeed is what the volumes of some live workloads lead to.

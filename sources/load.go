@@ -13,12 +13,12 @@ import (
 	"io/fs"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/eksapi"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/document/rewrite"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/eksapi"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/rewrite"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
 )
 
 // Load reads the inputs.

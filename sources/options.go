@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 )
 
 // The kinds of error that end a load, for [errors.Is]. A malformed input is not

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 )
 
 const stdinPath = "-"

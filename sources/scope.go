@@ -10,17 +10,17 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/envname"
-	"github.com/fargatelint/fargatelint/sources/internal/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/kustomize"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/settle"
-	"github.com/fargatelint/fargatelint/sources/internal/terraform"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
 )
 
 // takenNames are the files and the Terraform modules that configured clusters have read.

@@ -12,17 +12,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/child"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/fetch"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/remote/fetch"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/settle"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
 )
 
 // A side is the inputs as they are, or as they were before a change.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/programs"
+	"github.com/fargatelint/fargatelint/sources/internal/format/programs"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
@@ -37,14 +37,14 @@ func (in Inputs) noteBaseFailures() {
 	}
 	now := fetchFailures(in.After)
 	for _, why := range fetchFailures(in.Before) {
-		if !slices.ContainsFunc(now, func(other policy.Unknown) bool { return other.Cause == why.Cause }) {
+		if !slices.ContainsFunc(now, func(other policy.Doubt) bool { return other.Cause == why.Cause }) {
 			why.Cause, why.Remedy = "in the base, "+why.Cause, "compare what it deployed with the change by hand, or check a plan with --prior-state"
 			in.After.Unresolved = append(in.After.Unresolved, &why)
 		}
 	}
 }
 
-func fetchFailures(inventory *policy.Inventory) (failures []policy.Unknown) {
+func fetchFailures(inventory *policy.Inventory) (failures []policy.Doubt) {
 	for _, why := range inventory.Unresolved {
 		if remote.IsFailure(why.Cause) {
 			failures = append(failures, *why)
@@ -52,7 +52,7 @@ func fetchFailures(inventory *policy.Inventory) (failures []policy.Unknown) {
 	}
 	for _, problem := range inventory.Problems {
 		if remote.IsFailure(problem.Message) {
-			failures = append(failures, policy.Unknown{Cause: problem.Message, Origin: problem.Origin})
+			failures = append(failures, policy.Doubt{Cause: problem.Message, Origin: problem.Origin})
 		}
 	}
 	return failures

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/live"
-	"github.com/fargatelint/fargatelint/sources/internal/manifest"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/remote/live"
 )
 
 // WatchOptions say which gaps to follow. They hold no resource version, so that

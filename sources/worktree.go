@@ -11,9 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 )
 
 // valueFiles returns the files that the options name besides the inputs.

@@ -21,7 +21,7 @@ func coreDNS() *policy.Workload {
 		Pod: &policy.Pod{Labels: policy.Labels{Items: []policy.Label{
 			{Key: policy.Known("eks.amazonaws.com/component"), Value: policy.Known("coredns")},
 			{Key: policy.Known("k8s-app"), Value: policy.Known("kube-dns")},
-			{Key: policy.Known("pod-template-hash"), Value: policy.Value{Unknown: &policy.Unknown{}}},
+			{Key: policy.Known("pod-template-hash"), Value: policy.Value{Unknown: &policy.Doubt{}}},
 		}}},
 	}
 }

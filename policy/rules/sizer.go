@@ -37,7 +37,7 @@ type defaultRequest struct {
 	limitRange *policy.Object
 	written    policy.Value
 	amount     int64
-	unknown    *policy.Unknown
+	unknown    *policy.Doubt
 }
 
 // isCertainFor reports whether the LimitRange and w are not of two different overlays, releases or roots.
@@ -180,7 +180,10 @@ func agreed(defaults []*defaultRequest) *defaultRequest {
 	}
 	for _, other := range defaults[1:] {
 		if other.amount != defaults[0].amount || other.unknown != nil {
-			return &defaultRequest{limitRange: other.limitRange, unknown: cmp.Or(other.unknown, &policy.Unknown{Cause: "two LimitRanges give different defaults"})}
+			return &defaultRequest{limitRange: other.limitRange, unknown: cmp.Or(other.unknown, &policy.Doubt{
+				Kind: policy.AfterApply, Ref: "LimitRange " + other.limitRange.Name.String(),
+				Cause: "two LimitRanges give different defaults",
+			})}
 		}
 	}
 	return defaults[0]

@@ -27,7 +27,7 @@ func checkUnresolvedInputs(s *scope) {
 func checkUnresolvedPlacements(s *scope) {
 	// The workloads that each unknown leaves open, so that one finding can count them.
 	open := map[string][]*placed{}
-	var causes []*policy.Unknown
+	var causes []*policy.Doubt
 	for i := range s.workloads {
 		p := &s.workloads[i]
 		for _, unknown := range s.unknownsThatMatter(p) {
@@ -41,7 +41,7 @@ func checkUnresolvedPlacements(s *scope) {
 		}
 	}
 	reported := map[string]bool{}
-	report := func(unknown *policy.Unknown, f Finding, fallback Place) {
+	report := func(unknown *policy.Doubt, f Finding, fallback Place) {
 		reported[unknown.Cause] = true
 		if affected := open[unknown.Cause]; len(affected) > 0 {
 			f.Message += ", so " + describeOpen(affected)
@@ -72,7 +72,7 @@ func checkUnresolvedPlacements(s *scope) {
 	}
 }
 
-func (s *scope) unknownsThatMatter(p *placed) []*policy.Unknown {
+func (s *scope) unknownsThatMatter(p *placed) []*policy.Doubt {
 	if p.OtherProject {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (s *scope) unknownsThatMatter(p *placed) []*policy.Unknown {
 }
 
 // unknownConstraints leaves out a zone or region, which no known value would decide either.
-func unknownConstraints(pod *policy.Pod) (unknowns []*policy.Unknown) {
+func unknownConstraints(pod *policy.Pod) (unknowns []*policy.Doubt) {
 	if pod.UnknownNodes != nil {
 		unknowns = append(unknowns, pod.UnknownNodes)
 	}
@@ -107,7 +107,7 @@ func describeOpen(affected []*placed) string {
 	return name + " cannot be checked in full"
 }
 
-func locateUnknown(profile *policy.Profile, unknown *policy.Unknown) policy.Location {
+func locateUnknown(profile *policy.Profile, unknown *policy.Doubt) policy.Location {
 	for i := range profile.Selectors {
 		selector := &profile.Selectors[i]
 		for _, label := range selector.Labels.Items {
@@ -123,7 +123,7 @@ func locateUnknown(profile *policy.Profile, unknown *policy.Unknown) policy.Loca
 }
 
 // reportUnknown points at the unknown's origin, and relates where it is used. If it has no origin, that use is the place.
-func (s *scope) reportUnknown(unknown *policy.Unknown, f Finding, use Place) {
+func (s *scope) reportUnknown(unknown *policy.Doubt, f Finding, use Place) {
 	if unknown == policy.Malformed {
 		return
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
 // An Addon asks for the workloads of an EKS add-on.
@@ -31,7 +31,7 @@ type Addon struct {
 
 // DefaultAddons returns the add-ons with pods that a new cluster has. bootstrap is the
 // field that turns them off if it has the text off. It may be nil.
-func DefaultAddons(uncertain *policy.Unknown, in ClusterRef, bootstrap *doctree.Node, off string, at filetext.Span) []Addon {
+func DefaultAddons(uncertain *policy.Doubt, in ClusterRef, bootstrap *doctree.Node, off string, at filetext.Span) []Addon {
 	if why := bootstrap.FirstUnknown(); why != nil {
 		uncertain = why
 	} else if strings.EqualFold(bootstrap.Scalar(), off) {

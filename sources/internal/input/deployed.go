@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
 // NamespaceOf returns the namespace in which an object is deployed, or zero if
@@ -30,7 +30,7 @@ func (c Context) Within(origin string, namespace policy.Value) Context {
 }
 
 // Opaque returns a workload that stands for pods of which only the namespace is known.
-func (c Context) Opaque(kind string, name policy.Value, why *policy.Unknown, at filetext.Span) *policy.Workload {
+func (c Context) Opaque(kind string, name policy.Value, why *policy.Doubt, at filetext.Span) *policy.Workload {
 	return &policy.Workload{
 		Kind: kind, Name: name, Namespace: c.Namespace, Origin: c.Origin,
 		Replicas: -1, Uncertain: c.Uncertain, Installer: c.Installer, Source: at,

@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/yamljson"
 )
 
 // An Unpacker parses the YAML or JSON that a document holds in its strings.

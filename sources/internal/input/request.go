@@ -2,8 +2,8 @@ package input
 
 import (
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -42,7 +42,7 @@ type Release struct {
 	// Download is what --fetch gets the remote chart by. It is zero if that is not known.
 	Download remote.Source
 	// NotFetched says why --fetch did not get it.
-	NotFetched *policy.Unknown
+	NotFetched *policy.Doubt
 	// Remedy says how to have the remote chart's own pods checked. If it is empty, they can only be piped in.
 	Remedy string
 	// ValueFiles are files of the tree, or names that start with [InChart]. They are applied before Values.
@@ -57,14 +57,17 @@ type Release struct {
 	Values []*doctree.Node
 	Set    []Setting
 	// Patched is set if a post-renderer changes what the chart gives.
-	Patched *policy.Unknown
+	Patched *policy.Doubt
 	// At is where the release is declared.
 	At filetext.Span
 }
 
 // PostRenderer says that the one written at a place could change anything in a release.
-func PostRenderer(at policy.Locator) *policy.Unknown {
-	return &policy.Unknown{Cause: "a post-renderer patches the release", Remedy: "pipe in the patched manifests: ... | fargatelint check . -", Origin: at}
+func PostRenderer(at policy.Locator) *policy.Doubt {
+	return &policy.Doubt{
+		Kind: policy.NotEvaluated, Ref: "post-renderer",
+		Cause: "a post-renderer patches the release", Remedy: "pipe in the patched manifests: ... | fargatelint check . -", Origin: at,
+	}
 }
 
 // ReusedValues returns the values that a release keeps from its last revision if the field reuse is
@@ -73,7 +76,8 @@ func ReusedValues(reuse, reset *doctree.Node) []*doctree.Node {
 	if reuse.Scalar() != "true" && reuse.FirstUnknown() == nil || reset.Scalar() == "true" {
 		return nil
 	}
-	return []*doctree.Node{doctree.NewUnknown(&policy.Unknown{
+	return []*doctree.Node{doctree.NewUnknown(&policy.Doubt{
+		Kind: policy.Unset, Ref: reuse.Key,
 		Cause:  reuse.Key + " keeps values from the release's last revision",
 		Remedy: "write all its values and remove " + reuse.Key + ", or pipe in what it runs: helm get manifest NAME | fargatelint check . -", Origin: reuse,
 	}, reuse.Span)}
@@ -128,7 +132,7 @@ type Folder struct {
 	Selects func(name string) bool
 	// Ignores says why the tool passes over a file of a plain folder, by its name
 	// in the tree, or returns nil. It may be nil.
-	Ignores func(name string) *policy.Unknown
+	Ignores func(name string) *policy.Doubt
 	// Creates leaves out the objects that are never created.
 	Creates Filter
 	// Amend returns the folder as the tool's own files in the tree change it. What

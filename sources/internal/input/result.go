@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
 // A Reader reads the documents of one format. It reports false, cheaply, for a
@@ -37,11 +37,11 @@ type Context struct {
 	// OverrideNamespace puts every object in Namespace, whatever it says itself.
 	OverrideNamespace bool
 	// Uncertain is set if the objects may not be deployed at all.
-	Uncertain *policy.Unknown
+	Uncertain *policy.Doubt
 	// Assumed is set for a workload that comes from a description of its component, and
 	// UnknownSettings for what the description cannot tell of it.
 	Assumed         *policy.Assumption
-	UnknownSettings []*policy.Unknown
+	UnknownSettings []*policy.Doubt
 	// Installer is the add-on or release that deploys the objects, if it is a resource.
 	Installer *policy.Object
 	// FromCluster is set for the items of a dump or a live list.
@@ -81,7 +81,7 @@ type Result struct {
 	Objects    []Object
 	Ignores    []policy.Ignore
 	Problems   []policy.Problem
-	Unresolved []*policy.Unknown
+	Unresolved []*policy.Doubt
 
 	// Documents are to be read as if they were files, such as rendered manifests.
 	Documents []Document
@@ -131,7 +131,7 @@ func (r *Result) Invalidf(at policy.Locator, fix, format string, args ...any) {
 
 // MayHaveMore tells each cluster of r, once, why it may have other profiles.
 // If r has no cluster, it gets one with no name.
-func (r *Result) MayHaveMore(reasons ...*policy.Unknown) {
+func (r *Result) MayHaveMore(reasons ...*policy.Doubt) {
 	if len(reasons) == 0 {
 		return
 	}
@@ -197,5 +197,5 @@ type Cluster struct {
 	Profiles []*policy.Profile
 	// MoreProfiles are the reasons why the source may have others. Each is
 	// reported as unresolved, but for [policy.Malformed].
-	MoreProfiles []*policy.Unknown
+	MoreProfiles []*policy.Doubt
 }

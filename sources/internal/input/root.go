@@ -2,8 +2,8 @@ package input
 
 import (
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
 // A Root is one Terraform root module, plan or state.
@@ -22,9 +22,9 @@ type Root struct {
 	IdleReleases []*doctree.Node
 	// MoreProfiles are the reasons why the root may have profiles besides those
 	// in Resources: a module that is not on disk, or [policy.Malformed].
-	MoreProfiles []*policy.Unknown
+	MoreProfiles []*policy.Doubt
 	// Unfetched are the remote modules that --fetch would read. They are reported only if no profile is found.
-	Unfetched []*policy.Unknown
+	Unfetched []*policy.Doubt
 	// Modules are the directories of the modules that it calls, which are no roots themselves.
 	Modules []string
 	// Found holds the problems and claims of whoever read the root.
@@ -45,7 +45,7 @@ type Resource struct {
 	// Entry is the key of a for_each, or the switch of a module, that brings a release about. It may be zero.
 	Entry filetext.Span
 	// Uncertain is set if count or for_each is unknown, here or in a module above.
-	Uncertain *policy.Unknown
+	Uncertain *policy.Doubt
 	// Replaced is set if a plan replaces the resource.
 	Replaced bool
 	// Region is empty if it is not known.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
 // A Kind says in which tool's syntax an address is written.
@@ -122,7 +122,7 @@ func (e *Error) Unwrap() error { return e.Reason }
 
 // Report returns the unknown that stands for a source which a [Func] failed to give. A wrong digest
 // or a limit is a problem instead, which is added to problems. otherwise is the remedy that needs no fetching.
-func Report(err error, at policy.Locator, otherwise string, problems *[]policy.Problem) *policy.Unknown {
+func Report(err error, at policy.Locator, otherwise string, problems *[]policy.Problem) *policy.Doubt {
 	if _, isPast := errors.AsType[limits.Limit](err); isPast {
 		*problems = append(*problems, policy.Problem{Message: err.Error(), Fix: otherwise, Origin: at})
 		return policy.Malformed
@@ -134,7 +134,7 @@ func Report(err error, at policy.Locator, otherwise string, problems *[]policy.P
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Remedy != "" {
 		otherwise = failed.Remedy + ", or " + otherwise
 	}
-	return &policy.Unknown{Cause: err.Error(), Remedy: otherwise, Origin: at, Missing: err.Error()}
+	return &policy.Doubt{Cause: err.Error(), Remedy: otherwise, Origin: at, Missing: err.Error()}
 }
 
 // IsFailure reports whether an unknown's cause or a problem's message is from [Report]. What such

@@ -95,7 +95,7 @@ func explainSelector(w *Writer, selector *policy.Selector, number int, workload 
 	for _, want := range selector.Labels.Items {
 		part(indent, policy.MatchLabel(want, workload.Pod.Labels), fmt.Sprintf("label %s; the pod has %s", want, labelsWithKey(want.Key, workload.Pod.Labels)))
 	}
-	for _, open := range []*policy.Unknown{selector.Labels.More, selector.Uncertain} {
+	for _, open := range []*policy.Doubt{selector.Labels.More, selector.Uncertain} {
 		if open != nil {
 			part(indent, policy.Maybe, "there may be more to it: "+open.Cause)
 		}

@@ -29,7 +29,7 @@ type jsonUnknown struct {
 }
 
 // toJSONUnknown returns nil for a value that may be published as it is.
-func toJSONUnknown(value policy.Value, absence *policy.Unknown) *jsonUnknown {
+func toJSONUnknown(value policy.Value, absence *policy.Doubt) *jsonUnknown {
 	switch why := cmp.Or(value.Unknown, absence); {
 	case value.Sensitive:
 		return &jsonUnknown{Cause: "the value is sensitive", Optional: absence != nil}

@@ -12,9 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 )
 
 var (
@@ -29,7 +29,7 @@ type Found struct {
 	// Documents holds each file to read, and whether the user named it.
 	Documents      map[string]bool
 	TerraformFiles int
-	Unreadable     []*policy.Unknown
+	Unreadable     []*policy.Doubt
 	// Named holds the directories for which the user named a file that stands for them.
 	Named map[string]bool
 	// Others are the remaining files, which may be programs that make profiles.
@@ -81,7 +81,8 @@ func Find(search Search) Found {
 		}
 	}
 	if len(w.emptySubmodules) > 0 {
-		w.found.Unreadable = append(w.found.Unreadable, &policy.Unknown{
+		w.found.Unreadable = append(w.found.Unreadable, &policy.Doubt{
+			Kind: policy.Unreadable, Ref: strings.Join(w.emptySubmodules, ", "),
 			Cause:  "a submodule is not checked out (" + strings.Join(w.emptySubmodules, ", ") + ")",
 			Remedy: "run git submodule update --init, or leave it out with --exclude",
 			Origin: policy.Location{File: ".gitmodules", Line: 1, Column: 1},

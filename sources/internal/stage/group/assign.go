@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 

@@ -254,8 +254,8 @@ func named(clusters []*cluster, name string) []*cluster {
 // shareDoubts tells clusters of the files beside them that could not be read, which may hold more of their profiles.
 // A module that could not be fetched may name any cluster, if its root names none.
 func shareDoubts(clusters []*cluster) {
-	doubts := map[string][]*policy.Unknown{}
-	var everywhere []*policy.Unknown
+	doubts := map[string][]*policy.Doubt{}
+	var everywhere []*policy.Doubt
 	for _, c := range clusters {
 		if c.isVague() && len(c.units) > 0 {
 			dir := c.units[0].Dir()

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/envname"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -28,7 +28,7 @@ func destinationRegion(target input.Target) string {
 
 // otherDestination says so if Argo CD deploys to what looks like none of the clusters.
 // Its names are its own, so that is a doubt and no reason to leave anything out.
-func (a *assignment) otherDestination(target input.Target) *policy.Unknown {
+func (a *assignment) otherDestination(target input.Target) *policy.Doubt {
 	if target.By != input.ByArgoCD {
 		return nil
 	}
@@ -38,7 +38,8 @@ func (a *assignment) otherDestination(target input.Target) *policy.Unknown {
 	if slices.ContainsFunc(a.all, func(c *cluster) bool { return c.mayBeIn(region) && (isEndpoint || c.mayBeCalled(name)) }) {
 		return nil
 	}
-	return &policy.Unknown{
+	return &policy.Doubt{
+		Kind: policy.GuessedCluster, Ref: remote.Redact(target.Name),
 		Cause:  "its Argo CD destination is " + remote.Redact(target.Name) + ", so this holds only if it goes to this cluster",
 		Remedy: "name its cluster in .fargatelint.yaml",
 	}
@@ -68,7 +69,7 @@ func tellingWords(name string) (words []string) {
 
 // doubt marks the workloads of a part, and the ConfigMaps, which have errors of their own.
 // Other objects only explain the workloads, and a doubt would hide them from the rules.
-func doubt(p *input.Result, why *policy.Unknown) {
+func doubt(p *input.Result, why *policy.Doubt) {
 	for _, w := range p.Workloads {
 		if w.Uncertain == nil {
 			w.Uncertain = why

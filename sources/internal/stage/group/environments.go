@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/envname"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -69,7 +69,7 @@ func withoutFargate(units []*read.Unit, found []*cluster) (clusters []*cluster) 
 }
 
 // missingEnvironment says so if a directory is named for an environment that a root's var files do not make.
-func missingEnvironment(dir string, owners []*cluster) *policy.Unknown {
+func missingEnvironment(dir string, owners []*cluster) *policy.Doubt {
 	if len(owners) == 0 || owners[0].Environment == nil {
 		return nil
 	}
@@ -85,7 +85,10 @@ func missingEnvironment(dir string, owners []*cluster) *policy.Unknown {
 	if name == "" || slices.ContainsFunc(owners, mayBeIts) {
 		return nil
 	}
-	return &policy.Unknown{Cause: "its path names the environment " + name + ", which has no var file", Remedy: "name its cluster in .fargatelint.yaml"}
+	return &policy.Doubt{
+		Kind: policy.GuessedCluster, Ref: name,
+		Cause: "its path names the environment " + name + ", which has no var file", Remedy: "name its cluster in .fargatelint.yaml",
+	}
 }
 
 // A nameIndex finds the clusters that a name stands for.
@@ -139,7 +142,7 @@ func (a *assignment) targeted(u *read.Unit, target input.Target, near []*cluster
 	case input.ByProvider:
 		ref := input.ClusterRef{Name: policy.Known(target.Name), Ref: target.Ref}
 		if ref.Ref != "" {
-			ref.Name = policy.Value{Unknown: &policy.Unknown{}}
+			ref.Name = policy.Value{Unknown: &policy.Doubt{}}
 		}
 		found := a.referredTo(u, ref, near)
 		return found, len(found) <= 1 && !slices.ContainsFunc(found, func(c *cluster) bool { return len(c.aliases) == 0 })

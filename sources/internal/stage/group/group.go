@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/kinds"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
 )
 
 // A builder fills an inventory, part by part.

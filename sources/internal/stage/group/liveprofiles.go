@@ -37,7 +37,8 @@ func addLiveProfiles(clusters []*cluster, name string, live []*policy.Profile, b
 			}
 			if replaced == policy.Maybe {
 				doubted := *profile
-				doubted.Uncertain = &policy.Unknown{
+				doubted.Uncertain = &policy.Doubt{
+					Kind: policy.MayNotExist, Ref: profile.Subject(),
 					Cause:  "the live profile " + profile.Name.String() + " may be a declared one whose name is not known",
 					Remedy: "name a plan among the paths, which has the names",
 				}

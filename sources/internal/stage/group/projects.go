@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/fargatelint/fargatelint/sources/internal/envname"
-	"github.com/fargatelint/fargatelint/sources/internal/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 

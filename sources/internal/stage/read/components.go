@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/components"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/format/components"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
@@ -21,7 +21,7 @@ func (d *deployer) describe(release *input.Release) (result input.Result) {
 	described, open := components.Chart(*release)
 	if open != nil {
 		workload := helm.Opaque(*release, release.RemoteChart, open)
-		workload.Pod.UnknownSettings = []*policy.Unknown{open}
+		workload.Pod.UnknownSettings = []*policy.Doubt{open}
 		described.Workloads = []*policy.Workload{workload}
 	}
 	described.Documents = release.Creates.Apply(described.Documents)
@@ -38,7 +38,10 @@ func (d *deployer) locateChart(release *input.Release) {
 		}
 	}
 	if slices.ContainsFunc(release.ValueRepositories, d.Status.IsOtherRepository) {
-		why := &policy.Unknown{Cause: "a values file is in another repository", Remedy: "pipe in its manifests: argocd app manifests NAME | fargatelint check . -", Origin: release.At}
+		why := &policy.Doubt{
+			Kind: policy.Remote, Ref: "a values file of " + release.Name.String(),
+			Cause: "a values file is in another repository", Remedy: "pipe in its manifests: argocd app manifests NAME | fargatelint check . -", Origin: release.At,
+		}
 		release.ValueFiles, release.Values = nil, append([]*doctree.Node{doctree.NewUnknown(why, release.At)}, release.Values...)
 	}
 	// A file that is not here is known to be missing only if this is the repository that would hold it.

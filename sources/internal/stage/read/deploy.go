@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/albcontroller"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/flux"
-	"github.com/fargatelint/fargatelint/sources/internal/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/albcontroller"
+	"github.com/fargatelint/fargatelint/sources/internal/format/flux"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
+	"github.com/fargatelint/fargatelint/sources/internal/format/plainfolder"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/kustomize"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/plainfolder"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
 )
 
 // An application may deploy more applications, so their number can grow exponentially.
@@ -115,7 +115,8 @@ func (d *deployer) partFor(p *Part, target input.Target, valueFiles []string) *P
 // problemsToUnknowns makes a malformed object unresolved, since it may be sound with the values that we lack.
 func problemsToUnknowns(result *input.Result) {
 	for _, problem := range result.Problems {
-		result.Unresolved = append(result.Unresolved, &policy.Unknown{
+		result.Unresolved = append(result.Unresolved, &policy.Doubt{
+			Kind: policy.NotRendered, Ref: problem.Subject + " in " + policy.Locate(problem.Origin).File,
 			Cause:  "what is rendered with the values at hand is malformed: " + problem.Message,
 			Remedy: "supply the values that it is deployed with (--values, --set), or " + cmp.Or(problem.Fix, "correct it"),
 			Origin: problem.Origin,

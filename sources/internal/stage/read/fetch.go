@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -78,7 +78,10 @@ func findValueFiles(release *input.Release, dir string) {
 		case dir != "":
 			names = append(names, path.Join(dir, within))
 		case within != "values.yaml":
-			why := &policy.Unknown{Cause: "a values file is inside a remote chart", Remedy: cmp.Or(release.Remedy, helm.PipeRemedy), Origin: release.At}
+			why := &policy.Doubt{
+				Kind: policy.Remote, Ref: name,
+				Cause: "a values file is inside a remote chart", Remedy: cmp.Or(release.Remedy, helm.PipeRemedy), Origin: release.At,
+			}
 			release.Values = append([]*doctree.Node{doctree.NewUnknown(why, release.At)}, release.Values...)
 		}
 	}

@@ -11,17 +11,17 @@ import (
 	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/manifest"
-	"github.com/fargatelint/fargatelint/sources/internal/parallel"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
 // A content is a file, parsed.

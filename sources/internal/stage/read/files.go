@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 )
 
 // Stdin is the name of standard input in the tree.

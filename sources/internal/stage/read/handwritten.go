@@ -3,9 +3,9 @@ package read
 import (
 	"slices"
 
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/manifest"
 )
 
 // isHandWritten reports whether a file has only the form of a dump, and so may be edited.

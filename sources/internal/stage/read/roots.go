@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/tfresource"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/parallel"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/terraform"
-	"github.com/fargatelint/fargatelint/sources/internal/tfresource"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
 // Roots evaluates the Terraform roots among dirs. The plans and states among files replace theirs.
@@ -83,7 +83,7 @@ func (d *deployer) weighProblems(root *input.Root) {
 	}
 
 	var problems []policy.Problem
-	root.MoreProfiles = slices.DeleteFunc(slices.Clone(root.MoreProfiles), func(why *policy.Unknown) bool { return why == policy.Malformed })
+	root.MoreProfiles = slices.DeleteFunc(slices.Clone(root.MoreProfiles), func(why *policy.Doubt) bool { return why == policy.Malformed })
 	for _, problem := range root.Found.Problems {
 		why := d.templateIn(problem)
 		if why == nil {
@@ -98,19 +98,19 @@ func (d *deployer) weighProblems(root *input.Root) {
 		}
 	}
 	// Of many templates, the one that speaks of Fargate is the one to name.
-	speaksOfFargate := func(why *policy.Unknown) bool {
+	speaksOfFargate := func(why *policy.Doubt) bool {
 		saved, _ := d.tree.Bytes(policy.Locate(why.Origin).File)
 		return profileText().Match(saved)
 	}
-	if slices.ContainsFunc(root.MoreProfiles, func(why *policy.Unknown) bool { return why.Missing == filledProfiles && speaksOfFargate(why) }) {
-		root.MoreProfiles = slices.DeleteFunc(root.MoreProfiles, func(why *policy.Unknown) bool { return why.Missing == filledProfiles && !speaksOfFargate(why) })
+	if slices.ContainsFunc(root.MoreProfiles, func(why *policy.Doubt) bool { return why.Missing == filledProfiles && speaksOfFargate(why) }) {
+		root.MoreProfiles = slices.DeleteFunc(root.MoreProfiles, func(why *policy.Doubt) bool { return why.Missing == filledProfiles && !speaksOfFargate(why) })
 	}
 	// These are settled, whichever cluster the root belongs to.
 	d.unit.RootProblems, root.Found.Problems = problems, nil
 }
 
 // templateIn says so if the file of a problem is a template, or returns nil.
-func (d *deployer) templateIn(problem policy.Problem) *policy.Unknown {
+func (d *deployer) templateIn(problem policy.Problem) *policy.Doubt {
 	at := policy.Locate(problem.Origin)
 	source, err := d.tree.Source(at.File)
 	if err != nil || limits.IsPast(problem) {

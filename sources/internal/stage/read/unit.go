@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/envname"
-	"github.com/fargatelint/fargatelint/sources/internal/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/flux"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/flux"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/parallel"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
 // A Unit is one thing that stands by itself: a file, a Terraform root, an overlay or
@@ -32,7 +32,7 @@ type Unit struct {
 	// Modules are the directories that a Terraform root calls.
 	Modules []string
 	// Unfetched is as in [input.Root].
-	Unfetched []*policy.Unknown
+	Unfetched []*policy.Doubt
 	// IsOurs is unset for a file in no format that we read.
 	IsOurs, IsSnapshot bool
 	// BearsOnFargate is set if a fault in it matters whichever cluster it belongs to: it was named, it is a dump, or it may declare profiles.

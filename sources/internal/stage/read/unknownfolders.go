@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
 )
 
 // WithUnknownFolders returns the units, without the assumption that a workload is in "default"
@@ -46,7 +46,7 @@ func (s *Scope) WithUnknownFolders(units []*Unit) []*Unit {
 // destination returns the namespace to which the folders that may be dir are deployed,
 // and why that is not certain. It is unknown if they disagree, or if nothing of the path is known.
 // If none may be dir, there is no reason.
-func destination(folders []input.Folder, dir string) (namespace policy.Value, why *policy.Unknown) {
+func destination(folders []input.Folder, dir string) (namespace policy.Value, why *policy.Doubt) {
 	for _, folder := range folders {
 		switch {
 		case !strings.HasPrefix(dir+"/", folder.UnknownPath.Text):

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/doctree"
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/kinds"
-	"github.com/fargatelint/fargatelint/sources/internal/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
-	"github.com/fargatelint/fargatelint/sources/internal/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
 var (
@@ -64,7 +64,7 @@ func (c *content) reportSyntax(source *filetext.Source, errs []*yamljson.SyntaxE
 			if slices.Contains(namespaces, policy.Value{}) {
 				namespaces = nil // a directive may add one
 			}
-			c.unparsed = append(c.unparsed, &Part{Result: input.Result{Unresolved: []*policy.Unknown{why}}, Namespaces: namespaces})
+			c.unparsed = append(c.unparsed, &Part{Result: input.Result{Unresolved: []*policy.Doubt{why}}, Namespaces: namespaces})
 		}
 		return
 	}
@@ -95,8 +95,9 @@ const (
 	filledProfiles  = "what fills in the templates of profiles"
 )
 
-func isTemplate(source *filetext.Source, line int) *policy.Unknown {
-	return &policy.Unknown{
+func isTemplate(source *filetext.Source, line int) *policy.Doubt {
+	return &policy.Doubt{
+		Kind: policy.Placeholder, Ref: source.File,
 		Cause:  source.File + " is a template",
 		Remedy: "render it and pipe the result in, or leave it out with --exclude",
 		Origin: source.At(line, 0), Missing: filledProfiles,

@@ -7,11 +7,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fargatelint/fargatelint/sources/internal/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
-	"github.com/fargatelint/fargatelint/sources/internal/workspace"
 )
 
 // Owners holds the files and directories that are part of some other input.

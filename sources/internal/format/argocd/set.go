@@ -1,0 +1,128 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/limits"
+)
+
+var applications = limits.Limit{Name: "ApplicationSet size", Max: 5000, Unit: "applications"}
+
+// A set is an ApplicationSet that is being evaluated.
+type set struct {
+	doc     input.Document
+	tree    *filetext.Tree
+	isOther func(url string) bool
+	// unknown is the one cause of all that is unknown about it.
+	unknown *policy.Doubt
+	// listings holds what is below a directory of the tree.
+	listings map[string]listing
+	// elsewhere takes every git generator to be of another repository.
+	elsewhere bool
+	// matchedNothing is set once a git generator has found nothing in the tree.
+	matchedNothing bool
+	// values counts what has been copied or compared, and stopped is set once a limit is passed.
+	values   int
+	stopped  bool
+	unpacker input.Unpacker
+	result   input.Result
+}
+
+func readSet(doc input.Document, tree *filetext.Tree, isOther func(url string) bool) input.Result {
+	s := set{doc: doc, tree: tree, isOther: isOther, listings: map[string]listing{}, unknown: &policy.Doubt{
+		Kind: policy.NotEvaluated, Ref: "ApplicationSet " + value(doc.Root, "metadata", "name").String(),
+		Cause:  "the ApplicationSet " + value(doc.Root, "metadata", "name").String() + " has parameters that cannot be worked out from the files",
+		Remedy: "pipe in its applications: argocd appset generate FILE -o yaml | fargatelint check . -",
+		Origin: cmp.Or(doc.Root.Get("metadata", "name"), doc.Root),
+	}}
+	spec, count := doc.Root.Get("spec"), 0
+	if !spec.Get("template").Is(doctree.Map) {
+		return s.result // a patch
+	}
+	for _, generator := range spec.Get("generators").Items() {
+		s.elsewhere, s.matchedNothing = false, false
+		all := s.evaluate(generator)
+		if len(all) == 0 && s.matchedNothing {
+			s.elsewhere = true
+			all = s.evaluate(generator)
+		}
+		template := spec.Get("template")
+		for _, kind := range generator.Items() {
+			if own := kind.Get("template"); own.Is(doctree.Map) {
+				template = mergePatch(template, own.Rewrite(func(n *doctree.Node) { n.Children = slices.DeleteFunc(n.Children, isZero) }))
+			}
+		}
+		count += len(all)
+		if !s.within(applications, count, generator) || !s.spend(len(all)*(size(template)+size(spec.Get("templatePatch"))), generator) {
+			return input.Result{Problems: s.result.Problems}
+		}
+		for _, given := range all {
+			s.generate(template, given)
+		}
+	}
+	return s.result
+}
+
+// size counts the values of n, and a long text as several.
+func size(n *doctree.Node) (total int) {
+	if n != nil {
+		n.Walk(func(n *doctree.Node) { total += 1 + len(n.Text)/256 })
+	}
+	return total
+}
+
+// within reports whether the evaluation may go on.
+func (s *set) within(limit limits.Limit, count int, at *doctree.Node) bool {
+	if count > limit.Max && !s.stopped {
+		s.result.Problems, s.stopped = append(s.result.Problems, limit.Problem(at)), true
+	}
+	return !s.stopped
+}
+
+func (s *set) spend(values int, at *doctree.Node) bool {
+	s.values += values
+	return s.within(limits.DocumentValues, s.values, at)
+}
+
+// generate reads the application that a template gives with some parameters.
+func (s *set) generate(template *doctree.Node, given parameters) {
+	object := given.fill(template)
+	if patch := given.fill(s.doc.Root.Get("spec", "templatePatch")); !isZero(patch) {
+		if parsed := s.parse(patch); parsed.Is(doctree.Map) {
+			object = mergePatch(object, parsed)
+		} else {
+			given.uncertain = true
+			if spec := object.Get("spec"); cmp.Or(spec.Get("source", "path"), spec.Get("source", "chart"), spec.Get("sources"), spec.Get("sourceHydrator")) == nil {
+				object = object.With(doctree.NewUnknown(s.unknown, patch.Span), "spec", "source", "path") // it is left to the patch
+			}
+		}
+	}
+	object = object.Rewrite(func(n *doctree.Node) {
+		if before, _, templated := strings.Cut(n.Text, "{{"); templated && n.Kind == doctree.String {
+			n.Kind, n.Text, n.Unknown = doctree.Unknown, before, s.unknown
+		}
+		count := len(n.Children)
+		if n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool { return !isEvaluated(member.Key) }); len(n.Children) < count {
+			n.Unknown = s.unknown
+		}
+	})
+	doc := s.doc
+	if given.uncertain {
+		doc.Uncertain = s.unknown
+	}
+	s.result.Add(readApplication(doc, object))
+}
+
+// parse returns the YAML in a string, or nil if that is not known.
+func (s *set) parse(text *doctree.Node) *doctree.Node {
+	if !text.Is(doctree.String) || !isEvaluated(text.Text) {
+		return nil
+	}
+	return s.unpacker.Unpack(&input.Result{}, text, "")
+}

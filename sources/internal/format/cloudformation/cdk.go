@@ -1,0 +1,122 @@
+package cloudformation
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+)
+
+// holeMark surrounds the number of a value that is cut out of a manifest's text.
+const holeMark = "fargatelint-hole"
+
+func (t *template) context(doubt *policy.Doubt) input.Context {
+	context := input.Context{Namespace: policy.Known("default"), Uncertain: doubt}
+	if source := t.root.Span.Source; source != nil {
+		context.Origin = source.File
+	}
+	return context
+}
+
+// embedded parses a property that is a text of JSON or YAML, joined around the values that only
+// the deploy knows. Those are cut out, so that the rest can be parsed, and put back as unknowns.
+func (t *template) embedded(resource *doctree.Node, key string) *doctree.Node {
+	written := t.written(resource, key)
+	if written == nil {
+		return nil
+	}
+	var text strings.Builder
+	var holes []*doctree.Node
+	for _, part := range t.parts(written) {
+		switch {
+		case part == nil:
+		case !t.afford(len(part.Text), written):
+			return doctree.NewUnknown(policy.Malformed, written.Span)
+		case part.Is(doctree.Unknown) || part.Sensitive:
+			if !part.Is(doctree.Unknown) {
+				part = unknown(written, "a NoEcho parameter is part of "+key, "use a parameter that is not NoEcho")
+			}
+			text.WriteString(holeMark + strconv.Itoa(len(holes)) + holeMark)
+			holes = append(holes, part)
+		default:
+			text.WriteString(part.Text)
+		}
+	}
+	var faults input.Result
+	parsed := t.unpacker.Unpack(&faults, doctree.NewString(text.String(), written.Span), key)
+	if len(holes) == 0 {
+		t.Add(faults)
+		return parsed
+	}
+	if !parsed.Is(doctree.List) && !parsed.Is(doctree.Map) {
+		return doctree.NewUnknown(holes[0].Unknown, written.Span)
+	}
+	return parsed.Rewrite(func(n *doctree.Node) { fillHoles(n, holes) })
+}
+
+// addManifests reads the objects that the CDK applies with kubectl.
+func (t *template) addManifests(resource *doctree.Node, doubt *policy.Doubt) {
+	objects := t.Expect(t.embedded(resource, "Manifest"), "Manifest", doctree.List)
+	if objects.Is(doctree.Unknown) {
+		t.unresolved(objects.Unknown)
+	}
+	for _, object := range objects.Items() {
+		if kind := object.Get("kind"); kind.Is(doctree.Unknown) {
+			t.unresolved(kind.Unknown)
+		} else {
+			t.Documents = append(t.Documents, input.Document{Root: object, Context: t.context(doubt)})
+		}
+	}
+}
+
+func (t *template) unresolved(why *policy.Doubt) {
+	if why != policy.Malformed {
+		t.Unresolved = append(t.Unresolved, why)
+	}
+}
+
+// firstHole returns the text before the first hole, and why that is unknown, or nil.
+func firstHole(text string, holes []*doctree.Node) (string, *policy.Doubt) {
+	before, rest, _ := strings.Cut(text, holeMark)
+	number, _, _ := strings.Cut(rest, holeMark)
+	if index, err := strconv.Atoi(number); err == nil && 0 <= index && index < len(holes) {
+		return before, holes[index].Unknown
+	}
+	return text, nil
+}
+
+func fillHoles(n *doctree.Node, holes []*doctree.Node) {
+	if before, why := firstHole(n.Text, holes); why != nil {
+		n.Kind, n.Text, n.Unknown = doctree.Unknown, before, why
+	}
+	n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool {
+		_, why := firstHole(member.Key, holes)
+		n.Unknown = cmp.Or(n.Unknown, why)
+		return why != nil
+	})
+}
+
+// addChart reads a Helm release. Its chart is in a repository or an uploaded asset.
+func (t *template) addChart(resource *doctree.Node, doubt *policy.Doubt) {
+	release := input.Release{
+		Context: t.context(doubt), Name: t.Text(t.name(resource, "Release"), "Release"), At: resource.Span,
+		RemoteChart: cmp.Or(t.Text(t.property(resource, "Chart"), "Chart").String(), resource.Key),
+	}
+	release.Origin = "release " + release.Name.String() + " in " + release.Origin
+	if namespace := t.Text(t.property(resource, "Namespace"), "Namespace"); !namespace.Is("") {
+		release.Namespace = namespace
+	}
+	repository, chart := t.Text(t.property(resource, "Repository"), "Repository"), t.Text(t.property(resource, "Chart"), "Chart")
+	if strings.HasPrefix(repository.Text, "oci://") { // then it is the chart's whole address
+		repository, chart = policy.Value{}, repository
+	}
+	release.Address, release.Version = input.ChartAddress(repository, chart), t.Text(t.property(resource, "Version"), "Version")
+	if values := t.Expect(t.embedded(resource, "Values"), "Values", doctree.Map); values != nil {
+		release.Values = []*doctree.Node{values}
+	}
+	t.Releases = append(t.Releases, release)
+}

@@ -1,0 +1,66 @@
+// Package eksctl reads eksctl's ClusterConfig.
+package eksctl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
+)
+
+// Markers are substrings of which every ClusterConfig holds one.
+var Markers = []string{"eksctl.io/v1alpha", `eksctl.io\/v1alpha`}
+
+// Read is an [input.Reader].
+func Read(doc input.Document) (input.Result, bool) {
+	var result input.Result
+	if doc.Root.Scalar("kind") != "ClusterConfig" || !strings.HasPrefix(doc.Root.Scalar("apiVersion"), "eksctl.io/") {
+		return result, false
+	}
+	config := doctree.Placeholders(doc.Root)
+	cluster := input.Cluster{Name: result.Text(config.Get("metadata", "name"), "the cluster's name"), Region: config.Scalar("metadata", "region"), Creates: true}
+
+	profiles := result.Expect(config.Get("fargateProfiles"), "fargateProfiles", doctree.List)
+	if profiles.Is(doctree.Unknown) {
+		cluster.MoreProfiles = append(cluster.MoreProfiles, profiles.Unknown)
+	}
+	var entries []*doctree.Node
+	for i, entry := range profiles.Items() {
+		switch entry = result.Expect(entry, "a Fargate profile", doctree.Map); entry.Kind {
+		case doctree.Unknown:
+			cluster.MoreProfiles = append(cluster.MoreProfiles, entry.Unknown)
+		case doctree.Map:
+			profile := &policy.Profile{
+				Name:      result.Text(entry.Get("name"), "a profile's name"),
+				Selectors: result.Selectors(entry.Get("selectors"), input.SelectorKeys{Namespace: "namespace", Labels: "labels"}),
+				Settings:  input.ProfileSettings(entry.Get("podExecutionRoleARN"), entry.Get("subnets")),
+				Uncertain: doc.Uncertain, Origin: entry,
+			}
+			// A known name is the better identity, since entries may be reordered.
+			if profile.Address = profile.Name.String(); !profile.Name.IsKnown() {
+				profile.Address = fmt.Sprintf("fargateProfiles[%d]", i)
+			}
+			cluster.Profiles, entries = append(cluster.Profiles, profile), append(entries, entry)
+		}
+	}
+	result.Clusters = []input.Cluster{cluster}
+
+	addInfrastructure(&result, config, entries)
+	addPodIdentities(&result, config.Get("iam"))
+	addAddons(&result, config, doc.Uncertain)
+	addServiceAccounts(&result, config.Get("iam"))
+	return result, true
+}
+
+func addPodIdentities(result *input.Result, owner *doctree.Node) {
+	for _, entry := range owner.Get("podIdentityAssociations").Items() {
+		object := kinds.InTerraform(kinds.PodIdentity).Object(policy.Meta{Source: entry}, nil, func(name string) *doctree.Node {
+			return entry.Get(strings.Replace(name, "service_account", "serviceAccountName", 1))
+		})
+		object.In = input.ClusterRef{Name: result.Clusters[0].Name, Region: result.Clusters[0].Region}
+		result.Objects = append(result.Objects, object)
+	}
+}

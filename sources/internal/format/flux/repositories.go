@@ -1,0 +1,86 @@
+package flux
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+)
+
+func known(v policy.Value) string {
+	if !v.IsKnown() {
+		return ""
+	}
+	return v.Text
+}
+
+func sourceOf(doc input.Document, sourceRef *doctree.Node) input.SourceRef {
+	namespace := value(sourceRef, "namespace")
+	if namespace.Is("") {
+		namespace = doc.NamespaceOf(doc.Root)
+	}
+	return input.SourceRef{Kind: sourceRef.Scalar("kind"), Namespace: known(namespace), Name: known(value(sourceRef, "name"))}
+}
+
+// Repositories holds, for the name of a GitRepository and then for its namespace, whether
+// every such object is known to be of another repository than the one that is read.
+type Repositories map[string]map[string]bool
+
+// Sources are the objects that a Kustomization or a HelmRelease can refer to.
+type Sources struct {
+	Git    Repositories
+	Charts ChartSources
+}
+
+// FindSources reads those in some files, as they are written.
+func FindSources(tree *filetext.Tree, names []string, isOther func(url string) bool) Sources {
+	found := Sources{Git: Repositories{}}
+	for _, name := range names {
+		if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" {
+			continue
+		}
+		text, err := tree.Bytes(name)
+		if err != nil || !bytes.Contains(text, []byte("source.toolkit.fluxcd.io")) {
+			continue // what is wrong with a file is reported when it is read by itself
+		}
+		source := filetext.NewSource(name, filetext.DecodeBytes(text))
+		source.Account = tree.Account(name)
+		documents, _ := yamljson.ParseYAML(source)
+		for _, object := range documents {
+			found.Charts.Add(object)
+			if object.Scalar("kind") != "GitRepository" || !strings.HasPrefix(object.Scalar("apiVersion"), "source.toolkit.fluxcd.io/") {
+				continue
+			}
+			url := known(value(object, "spec", "url"))
+			// "flux bootstrap" writes gotk-sync.yaml into the repository that it names, which may have been renamed since.
+			other := url != "" && path.Base(name) != "gotk-sync.yaml" && isOther(url)
+			found.Git.add(known(value(object, "metadata", "namespace")), known(value(object, "metadata", "name")), other)
+		}
+	}
+	return found
+}
+
+func (r Repositories) add(namespace, name string, other bool) {
+	if r[name] == nil {
+		r[name] = map[string]bool{}
+	}
+	soFar, seen := r[name][namespace]
+	r[name][namespace] = other && (soFar || !seen)
+}
+
+// IsOther reports whether some GitRepository may be the one referred to, and all that may are of other repositories.
+func (r Repositories) IsOther(ref input.SourceRef) (other bool) {
+	for namespace, isOther := range r[ref.Name] {
+		if namespace == "" || ref.Namespace == "" || namespace == ref.Namespace {
+			if other = isOther; !other {
+				break
+			}
+		}
+	}
+	return other
+}

@@ -1,0 +1,180 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
+)
+
+var renderer = child.Job[request, rendering]{Name: "helm", Do: runEngine}
+
+func init() { renderer.Serve() }
+
+// A request is one run of Helm. Each unknown in it is written as its [marker].
+type request struct {
+	Files           []*archive.BufferedFile
+	Archive         []byte // instead of Files
+	Name, Namespace string
+	KubeVersion     string
+	APIVersions     []string
+	Values          []byte // JSON
+	Set             []flag
+	Picks           picks
+}
+
+// A flag is the argument of one --set or --set-string.
+type flag struct {
+	Text     string
+	AsString bool
+}
+
+// A choice is an unknown's value, or the result of one call of a function on it.
+type choice struct {
+	Unknown int
+	Call    string
+}
+
+// picks holds, as JSON, what to use for a choice instead of what comes first.
+type picks map[choice]string
+
+// A rendering is what came of a request.
+type rendering struct {
+	Chart string
+	// Templates holds the output by the name that "# Source:" gives it.
+	Templates map[string]string
+	// Failure is Helm's reason for giving no output.
+	Failure string
+	// Missing are the enabled dependencies that are not vendored.
+	Missing []string
+	// StandIns holds, for each choice that was met, the other values worth trying.
+	// It is empty for an unknown that could stand for too much to try.
+	StandIns map[choice][]string
+}
+
+// runEngine does what "helm template" does, in the child process. It leaves out
+// the values schema, whose references Helm would fetch.
+func runEngine(r request) (rendering, error) {
+	var result rendering
+	if err := result.render(r); err != nil {
+		result.Failure = err.Error()
+	}
+	size := 0
+	for _, text := range result.Templates {
+		size += len(text)
+	}
+	if size+len(result.Failure) > child.Output.Max {
+		return rendering{}, child.Output
+	}
+	return result, nil
+}
+
+func (result *rendering) render(r request) error {
+	loaded, err := r.load()
+	if err != nil || loaded.Metadata.Type == "library" {
+		return err
+	}
+	result.Chart = loaded.Name()
+	values, err := r.values()
+	if err != nil {
+		return err
+	}
+	defaults, err := util.CoalesceValues(loaded, nil)
+	if err != nil {
+		return err
+	}
+	trial := newTrial(loaded, r.Picks)
+	result.StandIns = trial.standIns
+	trial.fillMap(values, defaults)
+	options := common.ReleaseOptions{
+		Name: trial.fillName(cmp.Or(r.Name, loaded.Name())), Namespace: trial.fillName(r.Namespace),
+		Revision: 1, IsInstall: true,
+	}
+
+	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
+		return err
+	}
+	result.Missing = missingDependencies(loaded)
+	capabilities, err := r.capabilities()
+	if err != nil {
+		return err
+	}
+	const skipSchema = true
+	top, err := util.ToRenderValuesWithSchemaValidation(loaded, values, options, capabilities, skipSchema)
+	if err != nil {
+		return err
+	}
+	result.Templates, err = engine.Engine{CustomTemplateFuncs: trial.functions()}.RenderWithContext(context.Background(), loaded, top)
+	maps.DeleteFunc(result.Templates, func(name, text string) bool {
+		return strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == ""
+	})
+	return err
+}
+
+func (r request) load() (*chart.Chart, error) {
+	if r.Archive != nil {
+		return loader.LoadArchive(bytes.NewReader(r.Archive))
+	}
+	return loader.LoadFiles(r.Files)
+}
+
+func (r request) capabilities() (*common.Capabilities, error) {
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.APIVersions)
+	if r.KubeVersion != "" {
+		version, err := common.ParseKubeVersion(r.KubeVersion)
+		if err != nil {
+			return nil, fmt.Errorf("invalid kubeVersion: %w", err)
+		}
+		capabilities.KubeVersion = *version
+	}
+	return capabilities, nil
+}
+
+func (r request) values() (map[string]any, error) {
+	values := map[string]any{}
+	if err := json.Unmarshal(r.Values, &values); err != nil {
+		return nil, err
+	}
+	for _, set := range r.Set {
+		parse := strvals.ParseInto
+		if set.AsString {
+			parse = strvals.ParseIntoString
+		}
+		if err := parse(set.Text, values); err != nil {
+			return nil, fmt.Errorf("failed parsing --set data: %w", err)
+		}
+	}
+	return values, nil
+}
+
+func missingDependencies(c *chart.Chart) []string {
+	var missing []string
+	present := map[string]*chart.Chart{}
+	for _, subchart := range c.Dependencies() {
+		present[subchart.Name()] = subchart
+	}
+	for _, wanted := range c.Metadata.Dependencies {
+		if subchart := present[wanted.Name]; subchart != nil {
+			missing = append(missing, missingDependencies(subchart)...)
+		} else {
+			missing = append(missing, wanted.Name)
+		}
+	}
+	return missing
+}

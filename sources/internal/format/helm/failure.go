@@ -1,0 +1,62 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/remote"
+)
+
+const (
+	// PipeRemedy is the way to check any chart.
+	PipeRemedy   = "pipe in the rendered chart: helm template NAME CHART | fargatelint check . -"
+	valuesRemedy = "give the chart its values with --values or --set, or " + PipeRemedy
+)
+
+var templatePlace = lazy.Regexp(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`)
+
+// fail records why a chart gave no manifests.
+func (x *exploration) fail(err error, release input.Release, result *input.Result) {
+	if limit, past := errors.AsType[limits.Limit](err); past {
+		result.Problems = append(result.Problems, limit.Problem(x.chart.span()))
+		return
+	}
+	why := &policy.Doubt{
+		Kind: policy.NotRendered, Ref: x.chart.title(),
+		Remedy: valuesRemedy, Origin: release.At,
+	}
+	if remote.IsFetched(x.chart.dir) {
+		why.Remedy = "correct the values of the release, or " + PipeRemedy
+	}
+	reason := err.Error()
+	if place := templatePlace().FindStringSubmatch(reason); place != nil {
+		source, at := x.chart.template(place[1])
+		if line, _ := strconv.Atoi(place[2]); source != nil && source.Line(line) != nil {
+			at = source.At(line, 0)
+		}
+		why.Origin = at
+	}
+	if unknown, _, found := findMarker(reason); found && unknown < len(x.values.unknowns) {
+		why.Remedy = x.values.unknowns[unknown].Remedy
+	}
+	for _, missing := range x.missing() {
+		if missing == policy.Malformed || remote.IsFailure(missing.Cause) {
+			result.Unresolved = append(result.Unresolved, x.missing()...)
+			return // the rest may only follow from that
+		}
+		why.Remedy = missing.Remedy
+	}
+	reason = markerPattern().ReplaceAllString(strings.Join(strings.Fields(reason), " "), "(unknown)")
+	if x.values.hasSecrets {
+		reason = "Helm's reason is left out, since it may quote a sensitive value"
+	}
+	why.Cause = fmt.Sprintf("the chart %s does not render: %s", x.chart.title(), failure.OneLine(reason))
+	result.Unresolved = append(result.Unresolved, why)
+}

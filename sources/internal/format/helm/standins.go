@@ -1,0 +1,155 @@
+package helm
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
+
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+)
+
+// chance is the number of the unknown that stands for random and time functions.
+const chance = 0
+
+var markerPattern = lazy.Regexp(`(?i)qzxv(\d+)q|jwvkz(\d+)j`)
+
+// marker is the first stand-in for an unknown string, and otherMarker the second.
+// They are fit for any name or label, and differ in length and from the first letter.
+func marker(unknown int) string      { return fmt.Sprintf("qzxv%dq", unknown) }
+func otherMarker(unknown int) string { return fmt.Sprintf("jwvkz%dj", unknown) }
+
+// numberMarker is the stand-in by which an unknown number is recognised.
+func numberMarker(unknown int) int { return 1237 + unknown }
+
+// findMarker returns the unknown whose marker comes first in text, and the text before it.
+func findMarker(text string) (unknown int, prefix string, found bool) {
+	at := markerPattern().FindStringSubmatchIndex(text)
+	if at == nil {
+		return 0, "", false
+	}
+	unknown, err := strconv.Atoi(text[max(at[2], at[4]):max(at[3], at[5])])
+	return unknown, text[:at[0]], err == nil
+}
+
+// A trial puts values in the place of the unknowns for one run of the engine,
+// and notes which other values could give another result.
+type trial struct {
+	chart    *chart.Chart
+	picks    picks
+	prefixes map[int]string
+	standIns map[choice][]string
+	// numbers holds the unknowns whose [numberMarker] may be in use.
+	numbers map[int]bool
+}
+
+func newTrial(c *chart.Chart, chosen picks) *trial {
+	return &trial{chart: c, picks: chosen, prefixes: map[int]string{}, standIns: map[choice][]string{}, numbers: map[int]bool{}}
+}
+
+func (t *trial) suggest(c choice, values ...any) {
+	for _, value := range values {
+		text, err := json.Marshal(value)
+		if err == nil && !slices.Contains(t.standIns[c], string(text)) {
+			t.standIns[c] = append(t.standIns[c], string(text))
+		}
+	}
+}
+
+// choose returns the value that was picked for an unknown, or else the first.
+func (t *trial) choose(unknown int, first any, others ...any) any {
+	t.suggest(choice{Unknown: unknown}, others...)
+	var picked any
+	if json.Unmarshal([]byte(t.picks[choice{Unknown: unknown}]), &picked) == nil {
+		return picked
+	}
+	return first
+}
+
+// fillName fills in a release's name or namespace, which is never empty.
+func (t *trial) fillName(name string) string {
+	unknown, prefix, found := findMarker(name)
+	if !found {
+		return name
+	}
+	t.prefixes[unknown] = prefix
+	return fmt.Sprint(t.choose(unknown, name, prefix+otherMarker(unknown)))
+}
+
+func (t *trial) fillMap(values, defaults map[string]any) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		values[key] = t.fill(key, values[key], defaults[key])
+	}
+}
+
+// fill returns value with stand-ins for its unknowns. The chart's default for
+// the same key tells which type an unknown has.
+func (t *trial) fill(key string, value, byDefault any) any {
+	switch value := value.(type) {
+	case []any:
+		for i := range value {
+			value[i] = t.fill("", value[i], nil)
+		}
+	case map[string]any:
+		defaults, _ := byDefault.(map[string]any)
+		for member := range value {
+			if unknown, _, open := findMarker(member); open {
+				delete(value, member)
+				t.fillMap(value, defaults)
+				maps.Copy(value, t.moreMembers(unknown, key, defaults))
+				return value
+			}
+		}
+		t.fillMap(value, defaults)
+	case string:
+		if unknown, prefix, found := findMarker(value); found {
+			return t.standIn(unknown, prefix, key, byDefault)
+		}
+	}
+	return value
+}
+
+func (t *trial) standIn(unknown int, prefix, key string, byDefault any) any {
+	t.prefixes[unknown] = prefix
+	first, second := prefix+marker(unknown), prefix+otherMarker(unknown)
+	if prefix != "" {
+		return t.choose(unknown, first, second)
+	}
+	switch byDefault := byDefault.(type) {
+	case bool:
+		return t.choose(unknown, true, false)
+	case float64:
+		t.numbers[unknown] = true
+		return t.choose(unknown, 1.0, numberMarker(unknown), byDefault, 0)
+	case []any:
+		return t.choose(unknown, []any{}, []any{first}, []any{map[string]any{first: first}})
+	case map[string]any:
+		return t.moreMembers(unknown, key, byDefault)
+	case string:
+		return t.choose(unknown, first, second, byDefault, "")
+	}
+	return t.choose(unknown, first, second, "")
+}
+
+// moreMembers returns stand-ins for the unknown members of a map. That works for
+// one that is copied out whole, such as podLabels, but not for one whose members
+// the chart knows by name.
+func (t *trial) moreMembers(unknown int, key string, defaults map[string]any) map[string]any {
+	if len(defaults) > 0 || mentions(t.chart, "."+key+".") {
+		t.standIns[choice{Unknown: unknown}] = nil
+		return map[string]any{}
+	}
+	members, _ := t.choose(unknown, map[string]any{marker(unknown): marker(unknown)}, map[string]any{}).(map[string]any)
+	return members
+}
+
+func mentions(c *chart.Chart, text string) bool {
+	return slices.ContainsFunc(c.Templates, func(f *common.File) bool { return bytes.Contains(f.Data, []byte(text)) }) ||
+		slices.ContainsFunc(c.Dependencies(), func(subchart *chart.Chart) bool { return mentions(subchart, text) })
+}

@@ -1,0 +1,191 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/remote"
+)
+
+// ReadValueFiles returns the documents of a release's values files. One that
+// cannot be read could have set anything, so it is an unknown.
+func ReadValueFiles(tree *filetext.Tree, release input.Release, result *input.Result) []*doctree.Node {
+	var values []*doctree.Node
+	size := 0
+	for _, name := range release.ValueFiles {
+		source, err := tree.SourceFor(name, release.At)
+		if release.OptionalValueFiles && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			why := &policy.Doubt{
+				Kind: policy.Unreadable, Ref: remote.Shown(name),
+				Cause: "the values file " + remote.Shown(name) + " cannot be read", Remedy: "correct its path, or " + PipeRemedy, Origin: release.At,
+			}
+			values = append(values, doctree.NewUnknown(why, release.At))
+			continue
+		}
+		result.Claims = append(result.Claims, name)
+		documents, errs := yamljson.ParseYAML(source)
+		if size += doctree.CountValues(documents...); size > limits.DocumentValues.Max {
+			result.Problems = append(result.Problems, limits.DocumentValues.Problem(source.At(1, 0)))
+			return []*doctree.Node{doctree.NewUnknown(policy.Malformed, release.At)}
+		}
+		values = append(values, documents...)
+		for _, err := range errs {
+			result.Problems = append(result.Problems, err.Problem())
+			values = append(values, doctree.NewUnknown(policy.Malformed, err.Span))
+		}
+	}
+	return values
+}
+
+// An encoder writes a release's values for the engine, with markers for the unknowns.
+type encoder struct {
+	// mask changes every secret, so that what the secrets reach can be told.
+	mask bool
+
+	// unknowns are by the numbers in their markers.
+	unknowns   []*policy.Doubt
+	hasSecrets bool
+	secretKeys map[string]bool
+	// anything is set if an unknown could set any value at all.
+	anything *policy.Doubt
+}
+
+func newEncoder(mask bool, at filetext.Span) *encoder {
+	return &encoder{mask: mask, secretKeys: map[string]bool{}, unknowns: []*policy.Doubt{chance: {
+		Cause: "the chart makes a value from random numbers or the time", Remedy: "give the chart a fixed value for it", Origin: at,
+	}}}
+}
+
+// encode adds the name, namespace, versions and values of a release to a request.
+func (e *encoder) encode(r request, release input.Release) request {
+	r.Name = e.text(release.Name)
+	if r.Namespace = e.text(release.TemplateNamespace); r.Namespace == "" {
+		r.Namespace = cmp.Or(e.text(release.Namespace), release.AssumedNamespace)
+	}
+	// A masked version would not parse, but Helm's reason must not quote a secret one.
+	r.KubeVersion, e.hasSecrets = release.KubeVersion.Text, e.hasSecrets || release.KubeVersion.Sensitive
+	for _, version := range release.APIVersions {
+		r.APIVersions = append(r.APIVersions, e.text(version))
+	}
+	values := &doctree.Node{Kind: doctree.Map}
+	for _, file := range release.Values {
+		if file != nil {
+			e.anything = cmp.Or(e.anything, file.Unknown, file.Uncertain)
+		}
+		if file.Is(doctree.Map) {
+			values = doctree.Overlay(values, file)
+		}
+	}
+	r.Values = e.node(values).AppendJSON(nil)
+	for _, set := range release.Set {
+		e.anything = cmp.Or(e.anything, set.Name.Unknown)
+		if set.Name.Sensitive {
+			e.hasSecrets = true
+			e.secretKeys[lastKey(set.Name.Text)] = true
+		}
+		r.Set = append(r.Set, flag{set.Name.Text + "=" + flagValue(e.node(set.Value)), set.AsString})
+	}
+	return r
+}
+
+func lastKey(name string) string {
+	for {
+		key, rest := cutUnescaped(name, '.')
+		if name = rest; rest == "" {
+			return strings.ReplaceAll(key, `\`, "")
+		}
+	}
+}
+
+func (e *encoder) text(value policy.Value) string {
+	text := value.Text
+	e.hasSecrets = e.hasSecrets || value.Sensitive
+	if value.Sensitive && e.mask && (text != "" || value.IsKnown()) {
+		text = masked(text)
+	}
+	if value.Unknown != nil {
+		text += e.marker(value.Unknown)
+	}
+	return text
+}
+
+func (e *encoder) marker(why *policy.Doubt) string {
+	e.unknowns = append(e.unknowns, why)
+	return marker(len(e.unknowns) - 1)
+}
+
+// masked returns another value of the same type.
+func masked(text string) string {
+	switch {
+	case text == "true":
+		return "false"
+	case text == "false":
+		return "true"
+	case text == "7":
+		return "8"
+	case text != "" && strings.Trim(text, "0123456789.e+-") == "":
+		return "7"
+	}
+	return "kvwmasked"
+}
+
+// node returns a copy of n in which all is known.
+func (e *encoder) node(n *doctree.Node) *doctree.Node {
+	if n == nil {
+		return &doctree.Node{}
+	}
+	// A longer text is a script or a configuration file, whose variables are its own.
+	if n.Kind == doctree.String && strings.Contains(n.Text, "${") && !strings.ContainsAny(n.Text, " \n") {
+		n = doctree.Placeholders(n)
+	}
+	known := &doctree.Node{Kind: n.Kind, Key: n.Key}
+	switch {
+	case n.Uncertain != nil || n.Kind == doctree.List && n.Unknown != nil:
+		known.Kind, known.Text = doctree.String, e.marker(cmp.Or(n.Unknown, n.Uncertain))
+	case n.Kind == doctree.Unknown:
+		known.Kind, known.Text = doctree.String, e.text(n.Value())
+	case n.Kind == doctree.List || n.Kind == doctree.Map:
+		for _, child := range n.Children {
+			known.Children = append(known.Children, e.node(child))
+			if n.Sensitive {
+				e.secretKeys[child.Key] = true
+			}
+		}
+		if n.Unknown != nil {
+			known.Children = append(known.Children, &doctree.Node{Key: e.marker(n.Unknown)})
+		}
+	default:
+		known.Text = e.text(n.Value())
+	}
+	return known
+}
+
+// flagValue writes a value as it stands after the "=" of a --set.
+func flagValue(n *doctree.Node) string {
+	switch n.Kind {
+	case doctree.Null:
+		return "null"
+	case doctree.List:
+		items := make([]string, len(n.Children))
+		for i, item := range n.Children {
+			items[i] = flagValue(item)
+		}
+		return "{" + strings.Join(items, ",") + "}"
+	}
+	// What is known of an unknown may end in the middle of a list or of a pair.
+	if unknown, prefix, found := findMarker(n.Text); found && strings.ContainsAny(prefix, `{,\`) {
+		return marker(unknown)
+	}
+	return n.Text
+}

@@ -1,0 +1,122 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
+)
+
+var builder = child.Job[request, []byte]{Name: "kustomize", Do: buildRequest}
+
+func init() { builder.Serve() }
+
+// A request is a made-up file system, and the directory in it to build.
+type request struct {
+	Files []file
+	Root  string
+	// Objects counts those that the files hold or generate.
+	Objects int
+	// HasSchema is set if the build replaces the library's global OpenAPI schema.
+	HasSchema bool
+}
+
+// A file is one file of a request.
+type file struct {
+	Name string
+	Data []byte
+	// Mark is an annotation to add to each object in the file. Its value is the object's [identity].
+	Mark string
+}
+
+// buildRequest does what "kustomize build" does, in the child process. It returns
+// the objects as JSON, one a line.
+func buildRequest(r request) ([]byte, error) {
+	if r.Objects > 2*partSize {
+		if g := cut(r); g != nil {
+			if parts := g.parts(partSize); g.saves(parts) {
+				if output, err := g.build(parts); !errors.Is(err, errWhole) {
+					return output, err
+				}
+			}
+		}
+	}
+	return buildWhole(r)
+}
+
+func buildWhole(r request) ([]byte, error) {
+	objects, err := runLibrary(r)
+	if err != nil {
+		return nil, err
+	}
+	var output []byte
+	for _, object := range objects {
+		line, err := jsonLine(object)
+		if err != nil {
+			return nil, err
+		}
+		if output = append(output, line...); len(output) > child.Output.Max {
+			return nil, child.Output
+		}
+	}
+	return output, nil
+}
+
+func jsonLine(object *resource.Resource) ([]byte, error) {
+	text, err := object.MarshalJSON()
+	return append(text, '\n'), err
+}
+
+func runLibrary(r request) ([]*resource.Resource, error) {
+	if r.HasSchema {
+		defer openapi.ResetOpenAPI()
+	}
+	files := filesys.MakeFsInMemory()
+	for _, f := range r.Files {
+		if err := files.WriteFile(filepath.FromSlash("/"+f.Name), f.marked()); err != nil {
+			return nil, err
+		}
+	}
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	built, err := krusty.MakeKustomizer(options).Run(files, filepath.FromSlash("/"+r.Root))
+	if err != nil {
+		return nil, err
+	}
+	return built.Resources(), nil
+}
+
+// marked returns a file's text with the marks. One that the library refuses is left for the build to report.
+func (f file) marked() []byte {
+	if f.Mark == "" {
+		return f.Data
+	}
+	objects, err := f.objects()
+	if err != nil {
+		return f.Data
+	}
+	text, err := kio.StringAll(objects)
+	if err != nil {
+		return f.Data
+	}
+	return []byte(text)
+}
+
+// objects reads and marks a file with the library's own parser, to which an unquoted "yes" is a string.
+func (f file) objects() ([]*yaml.RNode, error) {
+	objects, err := provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(f.Data)
+	for _, object := range objects {
+		err = cmp.Or(err, object.PipeE(yaml.SetAnnotation(f.Mark, identity(object.GetKind(), object.GetNamespace(), object.GetName()))))
+	}
+	return objects, err
+}

@@ -1,0 +1,90 @@
+package terraform
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/published"
+	"github.com/fargatelint/fargatelint/sources/internal/remote"
+)
+
+// unknownPart ends a source of which only the start is known.
+const unknownPart = "(unknown)"
+
+// isFetchable reports whether --fetch may be able to get a source.
+func isFetchable(source string) bool {
+	getter, _, isForced := strings.Cut(source, "::")
+	isUnsupported := isForced && (getter == "s3" || getter == "gcs" || getter == "hg")
+	return source != "" && !isLocalSource(source) && !strings.HasPrefix(source, "/") && !strings.HasSuffix(source, unknownPart) && !isUnsupported
+}
+
+// offerFetch adds --fetch to the remedy for a source that is not on disk, if that could help.
+func (r *root) offerFetch(source, remedy string) string {
+	if !isFetchable(source) {
+		return remedy
+	}
+	return r.Tree.OfferFetch(remedy)
+}
+
+// noteUnfetched records a module that is not on disk, in case the profiles turn out to be nowhere else.
+func (r *root) noteUnfetched(s *site, name, source string) {
+	if !r.Tree.CanFetch() && isFetchable(source) && !published.MakesNoProfiles(source) {
+		r.Unfetched = append(r.Unfetched, &policy.Doubt{
+			Kind: policy.Remote, Ref: name,
+			Cause: name + " is remote, and may make Fargate profiles", Origin: s.at, Missing: "--fetch",
+			Remedy: "pass --fetch; or name the path that declares the profiles, or use --var-file, --eks-cluster or -p",
+		})
+	}
+}
+
+// remoteModule returns what to fetch for a call.
+func remoteModule(call *config.Declaration, source string) (remote.Source, error) {
+	module := remote.Source{Kind: remote.Module, Address: source, Version: call.Literal("version")}
+	if _, isSet := call.Arguments["version"]; isSet && module.Version == "" {
+		return module, &remote.Error{Source: module, Reason: errors.New("its version is computed")}
+	}
+	return module, nil
+}
+
+// prefetch starts on the remote modules that a module calls.
+func (r *root) prefetch(s *site) {
+	if !r.Tree.CanFetch() || len(r.installed) > 0 {
+		return
+	}
+	for _, call := range s.module.Calls {
+		if module, err := remoteModule(call, call.Literal("source")); err == nil && isFetchable(module.Address) {
+			r.Tree.Prefetch(module)
+		}
+	}
+}
+
+// fetchCall gives a site the module that its call names, if the user asked for that.
+func (r *root) fetchCall(s *site, call *config.Declaration, source string) {
+	if !r.Tree.CanFetch() || source == "" || strings.HasSuffix(source, unknownPart) {
+		return
+	}
+	if module, err := remoteModule(call, source); err != nil {
+		r.fetchFailed(s, err, initRemedy)
+	} else {
+		r.fetch(s, module, initRemedy)
+	}
+}
+
+// fetch gives a site a remote module, or reports why not. otherwise is the remedy that needs no fetching.
+func (r *root) fetch(s *site, module remote.Source, otherwise string) {
+	dir, err := r.Tree.Fetch(module)
+	if err == nil {
+		if r.useDir(s, dir); s.module != nil {
+			return
+		}
+		err = &remote.Error{Source: module, Reason: errors.New("it holds no Terraform file"), Remedy: "correct its path"}
+	}
+	r.fetchFailed(s, err, otherwise)
+}
+
+func (r *root) fetchFailed(s *site, err error, otherwise string) {
+	s.notFetched = remote.Report(err, s.at, otherwise, &r.Problems)
+	r.Found.Unresolved = append(r.Found.Unresolved, s.notFetched)
+}

@@ -1,0 +1,207 @@
+package terraform
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/limits"
+	"github.com/fargatelint/fargatelint/sources/internal/remote"
+)
+
+// The limits on modules and their instances. docs/terraform.md lists them.
+var (
+	moduleDepth   = limits.Limit{Name: "module depth", Max: 64, Unit: "levels"}
+	instanceCount = limits.Limit{Name: "count and for_each", Max: 10_000, Unit: "instances"}
+)
+
+// stepsForInstance is what a module, resource or block counts for toward the work limit.
+const stepsForInstance = 40
+
+// A root is the evaluation of one root module.
+type root struct {
+	*lang.Evaluator
+	files *loader
+	opts  Options
+	evaluated
+
+	claims, modules         map[string]bool
+	installed               map[string]installedModule // by the names of the calls, joined with dots
+	adopted                 map[*config.Module]bool
+	needs                   map[*config.Module]need
+	surveyed                map[*config.Module]contents
+	values                  map[string]*cell
+	types                   map[string]string // of the resources that values may refer to, by address
+	later                   []func()          // what is needed only beside a profile
+	lookups                 map[string]string // the cluster that a data source looks up, by their addresses
+	afterwards              []func()          // what is asked of the providers
+	clusters, otherClusters func() []string
+	copied                  string   // the directory of the module that Terragrunt copies, unless that is the unit's own
+	spareFiles              []string // of variables, which Terraform does not load by itself
+	pending                 []string // the names of the values in hand, outermost first
+
+	// These say where the variables of the root module that were evaluated got their values.
+	tookDefault, tookSetting bool
+
+	ordered  []orderedResource
+	policies map[string]func() *lang.Value // the documents of aws_iam_policy_document, by address
+}
+
+// evaluated is what remains of a root when the work is done.
+type evaluated struct {
+	input.Root
+	// uses holds the directories that are parts of this root rather than roots.
+	uses map[string]bool
+	// variables are those of the root module that were evaluated, and workspaces the names that its maps give.
+	variables  map[string]bool
+	workspaces []string
+	// isEvaluated is unset for a root that has nothing of ours, and for a Terragrunt unit.
+	isEvaluated bool
+}
+
+func evaluate(files *loader, dir string, opts Options) (result evaluated) {
+	r := &root{
+		Evaluator: lang.NewEvaluator(files.tree, dir), files: files, opts: opts,
+		evaluated: evaluated{Root: input.Root{Dir: dir}, uses: map[string]bool{}, variables: map[string]bool{}},
+		claims:    map[string]bool{}, modules: map[string]bool{}, installed: readInstalled(files.tree, dir),
+		adopted: map[*config.Module]bool{}, needs: map[*config.Module]need{}, types: map[string]string{}, lookups: map[string]string{}, values: map[string]*cell{},
+		surveyed: map[*config.Module]contents{}, policies: map[string]func() *lang.Value{},
+	}
+	r.clusters, r.otherClusters = sync.OnceValue(r.findClusters), sync.OnceValue(r.findOtherClusters)
+	defer func() {
+		// go-cty reports misuse by panicking. One root's fault must not end the run.
+		if recover() != nil {
+			r.report(policy.Location{File: dir}, "this is a bug in fargatelint: please report it, and check a plan meanwhile",
+				"the evaluation of "+dir+" stopped on an internal error")
+		}
+		result = r.finish()
+	}()
+	if files.unitFile(dir) != "" {
+		r.evaluateUnit()
+	} else {
+		s := r.rootSite(files.module(dir), dir)
+		r.isEvaluated = r.needOfModule(s) == always
+		r.evaluateModule(s, unitInputs{})
+		r.doubtUncalled(s.module)
+	}
+	return result
+}
+
+func (r *root) rootSite(module *config.Module, dir string) *site {
+	s := &site{module: module, dir: dir}
+	r.adopt(s)
+	return s
+}
+
+// evaluateModule collects the resources of a root module.
+func (r *root) evaluateModule(s *site, unit unitInputs) {
+	m := &instance{root: r, site: s, top: s.at}
+	if r.needOfModule(s) == always {
+		m.argument = r.rootArguments(s, unit)
+		m.collect()
+		m.collectContext()
+	} else if slices.ContainsFunc(s.module.Resources, m.mayAddToOtherRoot) {
+		problems := r.Problems
+		m.argument = r.rootArguments(s, unit)
+		m.addForOtherRoots()
+		r.Problems = problems
+	}
+}
+
+func (r *root) finish() evaluated {
+	r.Found.Problems, r.Found.Claims = r.Problems, slices.Sorted(maps.Keys(r.claims))
+	r.workspaces = slices.Compact(slices.Sorted(slices.Values(r.Workspaces)))
+	r.Modules, r.Found.OtherCloud = slices.Sorted(maps.Keys(r.modules)), r.isOtherCloud()
+	if len(r.Problems) > 0 {
+		r.MoreProfiles = append(r.MoreProfiles, policy.Malformed)
+	}
+	return r.evaluated
+}
+
+// report records a malformed input, and returns what stands for its value.
+func (r *root) report(at policy.Locator, fix, message string) *lang.Value {
+	r.Problems = append(r.Problems, policy.Problem{Message: message, Fix: fix, Origin: at})
+	return lang.NewUnknown(policy.Malformed)
+}
+
+// adopt makes the problems of a site's module the root's.
+func (r *root) adopt(s *site) {
+	if r.adopted[s.module] {
+		return
+	}
+	r.adopted[s.module] = true
+	for _, problem := range s.module.Problems {
+		if file := policy.Locate(problem.Origin).File; remote.IsFetched(s.dir) && (file == "" || remote.IsFetched(file)) {
+			problem = remote.Place(problem, s.at)
+		}
+		r.Problems = append(r.Problems, problem)
+	}
+}
+
+// A cell holds a named value. It is empty while that is being evaluated.
+type cell struct {
+	value *lang.Value
+	done  bool
+}
+
+// once evaluates the value with a given name at most once, and catches cycles.
+func (r *root) once(name string, at filetext.Span, compute func() *lang.Value) *lang.Value {
+	c := r.values[name]
+	switch {
+	case c != nil && c.done:
+		return c.value
+	case c != nil:
+		c.value, c.done = r.reportCycle(name, at), true
+		return c.value
+	}
+	c = &cell{}
+	r.values[name], r.pending = c, append(r.pending, name)
+	value := compute()
+	if r.pending = r.pending[:len(r.pending)-1]; !c.done {
+		c.value, c.done = value, true
+	}
+	return c.value
+}
+
+func (r *root) reportCycle(name string, at filetext.Span) *lang.Value {
+	const shown = 8
+	cycle := r.pending[slices.Index(r.pending, name):]
+	chain := strings.Join(cycle[:min(shown, len(cycle))], " -> ")
+	if len(cycle) > shown {
+		chain += " -> ..."
+	}
+	return r.report(at, "remove one of the references", name+" depends on itself: "+chain+" -> "+name)
+}
+
+// getenv returns the last setting of an environment variable.
+func (r *root) getenv(name string) (string, bool) {
+	for _, setting := range slices.Backward(r.opts.Environ) {
+		if value, found := strings.CutPrefix(setting, name+"="); found {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (r *root) workspace() *lang.Value {
+	fromEnvironment, _ := r.getenv("TF_WORKSPACE")
+	if name := cmp.Or(r.opts.Workspace, fromEnvironment); name != "" {
+		return lang.NewString(name)
+	}
+	unknown := notNull(lang.NewUnknown(r.Because("terraform.workspace has no value", "pass --workspace NAME", filetext.Span{})), lang.String)
+	unknown.Refers = lang.Workspace
+	return unknown
+}
+
+func notNull(v *lang.Value, shape lang.Kind) *lang.Value {
+	v = v.Copy()
+	v.Shape, v.Nullable = shape, false
+	return v
+}

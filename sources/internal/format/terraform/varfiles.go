@@ -1,0 +1,122 @@
+package terraform
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
+	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
+)
+
+var (
+	// holdingDirs are those that hold the var files of several environments.
+	holdingDirs = []string{"envs", "env", "environments", "environment", "vars", "tfvars", "variables", "config", "configs", "workspaces", "stages"}
+	// layerWords name a file that goes with every environment.
+	layerWords   = []string{"common", "shared", "global", "globals", "default", "defaults", "base", "all", "secret", "secrets"}
+	exampleWords = []string{"example", "examples", "sample", "samples", "template", "tmpl", "dist", "fixtures", "tests", "testdata"}
+	// plainWords say nothing of the environment, as in prod/main.tfvars or terraform.prod.tfvars.
+	plainWords = []string{"tfvars", "json", "terraform", "auto", "vars", "variables", "main", "env", "inputs"}
+)
+
+// varFilesIn lists the var files in a directory, and to some depth in those below it that are no modules.
+func (l *loader) varFilesIn(dir string, depth int) []string {
+	names := []string{}
+	entries, _ := fs.ReadDir(l.tree.FS, dir) // discovery reports what cannot be listed
+	for _, entry := range entries {
+		switch name := path.Join(dir, entry.Name()); {
+		case entry.IsDir() && depth > 0 && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "node_modules" && !l.isModule(name):
+			names = append(names, l.varFilesIn(name, depth-1)...)
+		case !entry.IsDir() && strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars"):
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// A listing is what is asked of a directory for every root below it.
+type listing struct {
+	isModule bool
+	// holding are the names in it that are among holdingDirs.
+	holding []string
+}
+
+func (l *loader) list(dir string) listing {
+	return l.listings.get(dir, func() (found listing) {
+		entries, _ := fs.ReadDir(l.tree.FS, dir)
+		for _, entry := range entries {
+			if found.isModule = found.isModule || IsConfigFile(entry.Name()); slices.Contains(holdingDirs, entry.Name()) {
+				found.holding = append(found.holding, path.Join(dir, entry.Name()))
+			}
+		}
+		return found
+	})
+}
+
+func (l *loader) isModule(dir string) bool { return l.list(dir).isModule }
+
+// nearbyVarFiles returns those that Terraform does not load by itself for a root: beside it,
+// up to three levels below it, and in a folder such as envs one or two levels above it.
+func (l *loader) nearbyVarFiles(dir string) []string {
+	names := l.varFilesIn(dir, 3)
+	for own, levels := dir, 0; own != "." && levels < 2 && !l.isModule(path.Dir(own)); own, levels = path.Dir(own), levels+1 {
+		for _, name := range l.list(path.Dir(own)).holding {
+			if name != own && !l.isModule(name) {
+				names = append(names, slices.DeleteFunc(l.varFilesIn(name, 2), func(file string) bool { return l.isForOtherRoot(file, dir) })...)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return path.Dir(name) == dir && isAutomatic(path.Base(name)) || hasAny(envname.Words(below(dir, name)), exampleWords)
+	})
+}
+
+// isForOtherRoot judges a file in a folder that several roots may share. It is another
+// root's if it has that root's name, or sets a variable that this one does not declare.
+func (l *loader) isForOtherRoot(file, dir string) bool {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	if other := path.Join(path.Dir(dir), stem); other != dir && l.isModule(other) {
+		return true
+	}
+	return setsAny(l.variables(file), func(variable string) bool { return l.module(dir).Declared["var."+variable] == nil })
+}
+
+func setsAny(file *config.File, test func(variable string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(file.Arguments)), test)
+}
+
+// below returns a name from the directory that it shares with a root.
+func below(dir, name string) string {
+	for ; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if rest, inside := strings.CutPrefix(name, dir+"/"); inside {
+			return rest
+		}
+	}
+	return name
+}
+
+func hasAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// environmentOf names the environment of a var file by its folders and its own name, or returns "" for a layer.
+func environmentOf(dir, name string) string {
+	var parts []string
+	for step := range strings.SplitSeq(below(dir, path.Dir(name)+"/"), "/") {
+		if step != "" && step != "." && !slices.Contains(holdingDirs, step) && !slices.Contains(layerWords, step) {
+			parts = append(parts, step)
+		}
+	}
+	own := slices.DeleteFunc(envname.Words(path.Base(name)), func(word string) bool { return slices.Contains(plainWords, word) || slices.Contains(layerWords, word) })
+	// The files in an environment's own folder go together, unless they name environments themselves.
+	if stem := strings.Join(own, "-"); stem != "" && (envname.Of(strings.Join(parts, "-")) == "" || region().MatchString(stem)) {
+		parts = append(parts, stem)
+	}
+	return strings.Join(parts, "-")
+}
+
+var region = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(us|eu|ap|ca|sa|me|af|il)(-|$)`) })
