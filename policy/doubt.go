@@ -87,6 +87,9 @@ func (d *Doubt) ID() DoubtID {
 // Is reports whether there is a doubt, and it has one of the kinds.
 func (d *Doubt) Is(kinds ...DoubtKind) bool { return d != nil && slices.Contains(kinds, d.Kind) }
 
+// IsFailedFetch reports whether d stands for a source that --fetch asked for and did not get.
+func (d *Doubt) IsFailedFetch() bool { return d.Is(FetchFailed, Unreachable) }
+
 // Malformed stands for whatever could not be read because of a [Problem]. The
 // problem is reported, so this doubt gets no warning of its own.
 var Malformed = &Doubt{Kind: Invalid, Cause: "an input is malformed", Remedy: "correct the invalid-input findings"}

@@ -68,6 +68,9 @@ type Drift struct {
 
 // A Problem is an input that is malformed or past a limit.
 type Problem struct {
+	// Kind is PastLimit for a limit, and FetchFailed for a download that is not what its digest says.
+	// It is empty for an input that is malformed.
+	Kind    DoubtKind
 	Message string
 	Fix     string
 	Subject string // the workload or profile, if it could be told

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/format/programs"
-	"github.com/fargatelint/fargatelint/sources/internal/remote"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
 
@@ -46,13 +45,13 @@ func (in Inputs) noteBaseFailures() {
 
 func fetchFailures(inventory *policy.Inventory) (failures []policy.Doubt) {
 	for _, why := range inventory.Unresolved {
-		if remote.IsFailure(why.Cause) {
+		if why.IsFailedFetch() {
 			failures = append(failures, *why)
 		}
 	}
 	for _, problem := range inventory.Problems {
-		if remote.IsFailure(problem.Message) {
-			failures = append(failures, policy.Doubt{Cause: problem.Message, Origin: problem.Origin})
+		if problem.Kind == policy.FetchFailed || problem.Kind == policy.PastLimit {
+			failures = append(failures, policy.Doubt{Kind: problem.Kind, Cause: problem.Message, Origin: problem.Origin})
 		}
 	}
 	return failures

@@ -3,7 +3,6 @@ package limits
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
@@ -25,16 +24,11 @@ var (
 	PatternLength  = Limit{"pattern length", 1024, "characters"}
 )
 
-const pastPrefix = "the input is past the "
-
-// IsPast reports whether a problem is that of a limit.
-func IsPast(problem policy.Problem) bool { return strings.Contains(problem.Message, pastPrefix) }
-
 func (l Limit) Error() string {
-	return fmt.Sprintf(pastPrefix+"%s limit of %d %s", l.Name, l.Max, l.Unit)
+	return fmt.Sprintf("the input is past the %s limit of %d %s", l.Name, l.Max, l.Unit)
 }
 
 // Problem reports that the input at origin is past the limit.
 func (l Limit) Problem(origin policy.Locator) policy.Problem {
-	return policy.Problem{Message: l.Error(), Fix: "make it smaller, or leave it out with --exclude", Origin: origin}
+	return policy.Problem{Kind: policy.PastLimit, Message: l.Error(), Fix: "make it smaller, or leave it out with --exclude", Origin: origin}
 }

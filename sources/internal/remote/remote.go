@@ -112,10 +112,8 @@ type Error struct {
 	Remedy string
 }
 
-const notFetched = " was not fetched: "
-
 func (e *Error) Error() string {
-	return e.Source.String() + notFetched + failure.OneLine(Redact(e.Reason.Error()))
+	return e.Source.String() + " was not fetched: " + failure.OneLine(Redact(e.Reason.Error()))
 }
 
 func (e *Error) Unwrap() error { return e.Reason }
@@ -124,19 +122,19 @@ func (e *Error) Unwrap() error { return e.Reason }
 // or a limit is a problem instead, which is added to problems. otherwise is the remedy that needs no fetching.
 func Report(err error, at policy.Locator, otherwise string, problems *[]policy.Problem) *policy.Doubt {
 	if _, isPast := errors.AsType[limits.Limit](err); isPast {
-		*problems = append(*problems, policy.Problem{Message: err.Error(), Fix: otherwise, Origin: at})
+		*problems = append(*problems, policy.Problem{Kind: policy.PastLimit, Message: err.Error(), Fix: otherwise, Origin: at})
 		return policy.Malformed
 	}
 	if errors.Is(err, ErrDigest) {
-		*problems = append(*problems, policy.Problem{Message: err.Error(), Fix: "ask its publisher whether it was replaced, and use it only then", Origin: at})
+		*problems = append(*problems, policy.Problem{Kind: policy.FetchFailed, Message: err.Error(), Fix: "ask its publisher whether it was replaced, and use it only then", Origin: at})
 		return policy.Malformed
 	}
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Remedy != "" {
-		otherwise = failed.Remedy + ", or " + otherwise
+	why := &policy.Doubt{Kind: policy.FetchFailed, Cause: err.Error(), Remedy: otherwise, Origin: at, Missing: err.Error()}
+	if failed, ok := errors.AsType[*Error](err); ok {
+		why.Ref = failed.Source.String()
+		if failed.Remedy != "" {
+			why.Remedy = failed.Remedy + ", or " + otherwise
+		}
 	}
-	return &policy.Doubt{Cause: err.Error(), Remedy: otherwise, Origin: at, Missing: err.Error()}
+	return why
 }
-
-// IsFailure reports whether an unknown's cause or a problem's message is from [Report]. What such
-// a source holds is not known, so it cannot be said to have no bearing on Fargate.
-func IsFailure(text string) bool { return strings.Contains(text, notFetched) }

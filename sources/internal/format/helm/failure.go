@@ -47,7 +47,7 @@ func (x *exploration) fail(err error, release input.Release, result *input.Resul
 		why.Remedy = x.values.unknowns[unknown].Remedy
 	}
 	for _, missing := range x.missing() {
-		if missing == policy.Malformed || remote.IsFailure(missing.Cause) {
+		if missing == policy.Malformed || missing.IsFailedFetch() {
 			result.Unresolved = append(result.Unresolved, x.missing()...)
 			return // the rest may only follow from that
 		}

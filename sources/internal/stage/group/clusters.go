@@ -8,7 +8,6 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/remote"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -261,7 +260,7 @@ func shareDoubts(clusters []*cluster) {
 			dir := c.units[0].Dir()
 			doubts[dir] = append(doubts[dir], c.MoreProfiles...)
 			for _, why := range c.MoreProfiles {
-				if remote.IsFailure(why.Cause) {
+				if why.IsFailedFetch() {
 					everywhere = append(everywhere, why)
 				}
 			}

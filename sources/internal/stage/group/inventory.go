@@ -8,8 +8,6 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
-	"github.com/fargatelint/fargatelint/sources/internal/limits"
-	"github.com/fargatelint/fargatelint/sources/internal/remote"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -112,7 +110,7 @@ func (b *builder) add(u *read.Unit, p *read.Part, owners []*cluster, namespace s
 	if b.assignWorkloads(p.Workloads, owners, namespace) {
 		b.inventory.Ignores = append(b.inventory.Ignores, p.Ignores...)
 		for _, why := range p.Unresolved {
-			if matters || remote.IsFailure(why.Cause) {
+			if matters || why.IsFailedFetch() {
 				b.inventory.Unresolved = append(b.inventory.Unresolved, why)
 			}
 		}
@@ -120,7 +118,7 @@ func (b *builder) add(u *read.Unit, p *read.Part, owners []*cluster, namespace s
 }
 
 func (b *builder) addProblem(problem policy.Problem) {
-	if limits.IsPast(problem) || remote.IsFailure(problem.Message) {
+	if problem.Kind == policy.PastLimit || problem.Kind == policy.FetchFailed {
 		problem.Unrelated = policy.No
 	}
 	at := policy.Locate(problem.Origin)

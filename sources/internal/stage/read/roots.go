@@ -14,7 +14,6 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/tfresource"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
@@ -113,7 +112,7 @@ func (d *deployer) weighProblems(root *input.Root) {
 func (d *deployer) templateIn(problem policy.Problem) *policy.Doubt {
 	at := policy.Locate(problem.Origin)
 	source, err := d.tree.Source(at.File)
-	if err != nil || limits.IsPast(problem) {
+	if err != nil || problem.Kind == policy.PastLimit {
 		return nil
 	}
 	// A heredoc may hold any of this, so only a file that does not parse is looked at, and only up to the fault.
