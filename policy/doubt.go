@@ -84,6 +84,13 @@ func (d *Doubt) ID() DoubtID {
 	return DoubtID{d.Kind, d.Ref}
 }
 
+func (d *Doubt) spelling() string {
+	if d == nil {
+		return ""
+	}
+	return "?" + d.Cause
+}
+
 // Is reports whether there is a doubt, and it has one of the kinds.
 func (d *Doubt) Is(kinds ...DoubtKind) bool { return d != nil && slices.Contains(kinds, d.Kind) }
 

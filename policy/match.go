@@ -1,5 +1,7 @@
 package policy
 
+import "strings"
+
 // A Match is a three-valued answer. The order makes min "and", and max "or".
 type Match int
 
@@ -19,12 +21,12 @@ func MatchValue(pattern, value Value) Match { return matchValue(&pattern, &value
 func matchValue(pattern, value *Value) Match {
 	text, best := pattern.Text, Yes
 	if pattern.Unknown != nil {
-		// The rest of the pattern may be anything, wildcards included.
-		text, best = text+"*", Maybe
+		// A hole in the pattern may be anything, wildcards included.
+		text, best = strings.Join(pattern.Pieces(), "*"), Maybe
 	}
 	switch {
 	case value.Unknown != nil:
-		return min(best, matchPrefix(text, value.Text))
+		return min(best, matchEnds(text, value.Pieces()))
 	case MatchWildcard(text, value.Text):
 		return best
 	}

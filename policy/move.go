@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"strings"
 )
 
 // A Move is a workload whose next pods go somewhere else after a change.
@@ -116,7 +117,7 @@ func (p *Profile) identity() string {
 	if p.Name.IsKnown() {
 		return p.Name.Text
 	}
-	return p.Name.Text + "\x00" + p.Address
+	return strings.Join(p.Name.Pieces(), "\x00") + "\x00" + p.Address
 }
 
 // editedLine finds the namespace, label or annotation that an edit added or changed.

@@ -155,17 +155,6 @@ func SortProfiles(profiles []*Profile) {
 	})
 }
 
-// Equal reports whether two values, which are not patterns, are the same.
-func Equal(a, b Value) Match {
-	switch {
-	case a.IsKnown() && b.IsKnown() && a.Text == b.Text:
-		return Yes
-	case !a.IsKnown() && strings.HasPrefix(b.Text, a.Text), !b.IsKnown() && strings.HasPrefix(a.Text, b.Text):
-		return Maybe
-	}
-	return No
-}
-
 func (c *Cluster) pinHolds(p Placement, why *unknowns) Match {
 	holds := No
 	for _, hit := range p.Hits {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"strconv"
 	"strings"
 )
 
@@ -43,7 +42,7 @@ func (c *Change) findReplacements() []Replacement {
 func (c *Change) replacement(before, after *Profile) (Replacement, bool) {
 	r := Replacement{Before: before, After: after, Certain: true, Cause: Locate(after.Origin)}
 	changed := func(what string, was, is Value) (Replacement, bool) {
-		r.What, r.Certain = what, after.Replaced || was.IsKnown() && is.IsKnown()
+		r.What, r.Certain = what, after.Replaced || was.IsKnown() && is.IsKnown() || what == "name" && Equal(was, is) == No
 		if is.Origin != nil {
 			r.Cause = is.Origin.Locate()
 		}
@@ -72,28 +71,20 @@ func (c *Change) replacement(before, after *Profile) (Replacement, bool) {
 	if was, is := c.Before.Name, c.After.Name; was.Origin != nil && is.Origin != nil && Equal(was, is) == No {
 		return changed("cluster", was, is)
 	}
-	if r.What = "configuration"; isRelocated {
+	r.What = "configuration"
+	if isRelocated {
 		r.What = "address, with no moved block"
 	}
 	return r, after.Replaced && !before.Replaced
 }
 
-// sameValue takes two unknowns with one cause to be the same.
-func sameValue(a, b Value) bool { return spell(a) == spell(b) }
-
-func spell(v Value) string { return strconv.Quote(v.Text) + spellUnknown(v.Unknown) }
-
-func spellUnknown(u *Doubt) string {
-	if u == nil {
-		return ""
-	}
-	return "?" + u.Cause
-}
+// sameValue takes two holes with one doubt to be the same.
+func sameValue(a, b Value) bool { return a.Spelling() == b.Spelling() }
 
 func (s *Selector) spelling() string {
-	parts := []string{spell(s.Namespace), spellUnknown(s.Uncertain), spellUnknown(s.Labels.More)}
+	parts := []string{s.Namespace.Spelling(), s.Uncertain.spelling(), s.Labels.More.spelling()}
 	for _, label := range s.Labels.Items {
-		parts = append(parts, spell(label.Key)+"="+spell(label.Value))
+		parts = append(parts, label.Key.Spelling()+"="+label.Value.Spelling())
 	}
 	return strings.Join(parts, ",")
 }

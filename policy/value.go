@@ -1,5 +1,10 @@
 package policy
 
+import (
+	"strconv"
+	"strings"
+)
+
 // A Value is a string that may be sensitive, and may have holes where it is not known.
 // "arn:${var.partition}:iam" is the Text "arn:", the hole var.partition, and the Rest ":iam".
 type Value struct {
@@ -39,6 +44,62 @@ func (v Value) Pieces() []string {
 		return []string{v.Text, ""}
 	}
 	return append([]string{v.Text}, v.Rest.Pieces()...)
+}
+
+// Equal reports whether two values, which are not patterns, are the same.
+// "${env}-blue" may be "prod-blue", and is never "${env}-green".
+func Equal(a, b Value) Match {
+	switch {
+	case a.IsKnown() && b.IsKnown():
+		if a.Text == b.Text {
+			return Yes
+		}
+	case a.IsKnown():
+		return Equal(b, a)
+	case b.IsKnown():
+		if fillsHoles(b.Text, a.Pieces()) {
+			return Maybe
+		}
+	default:
+		ours, theirs := a.Pieces(), b.Pieces()
+		ourEnd, theirEnd := ours[len(ours)-1], theirs[len(theirs)-1]
+		startAlike := strings.HasPrefix(a.Text, b.Text) || strings.HasPrefix(b.Text, a.Text)
+		endAlike := strings.HasSuffix(ourEnd, theirEnd) || strings.HasSuffix(theirEnd, ourEnd)
+		if startAlike && endAlike {
+			return Maybe
+		}
+	}
+	return No
+}
+
+// fillsHoles reports whether text is the pieces of a value with something in each hole between them.
+func fillsHoles(text string, pieces []string) bool {
+	text, found := strings.CutPrefix(text, pieces[0])
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if found {
+			_, text, found = strings.Cut(text, piece)
+		}
+	}
+	return found && strings.HasSuffix(text, pieces[len(pieces)-1])
+}
+
+// Spelling returns a text that is equal for values with the same known parts, and the
+// same doubt in each hole. It may hold a secret, so it is only ever compared.
+func (v Value) Spelling() string {
+	spelling := strconv.Quote(v.Text) + v.Unknown.spelling()
+	if v.Unknown != nil && v.Rest != nil && !v.Rest.Is("") {
+		spelling += v.Rest.Spelling()
+	}
+	return spelling
+}
+
+// Map returns v with change applied to each of its known parts.
+func (v Value) Map(change func(string) string) Value {
+	v.Text = change(v.Text)
+	if v.Rest != nil {
+		v.Rest = new(v.Rest.Map(change))
+	}
+	return v
 }
 
 // A Label is a key and a value: of an object, or as patterns, of a selector.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -18,7 +19,8 @@ func MatchWildcard(pattern, text string) bool {
 		_, width := utf8.DecodeRuneInString(text[t:])
 		switch {
 		case p < len(pattern) && pattern[p] == '*':
-			if p++; p == len(pattern) {
+			p++
+			if p == len(pattern) {
 				return true
 			}
 			afterStar, retry = p, t
@@ -36,6 +38,23 @@ func MatchWildcard(pattern, text string) bool {
 		}
 	}
 	return strings.Trim(pattern[p:], "*") == ""
+}
+
+// matchEnds matches pattern against every text that starts with the first of some pieces, and ends with the last.
+// So "shop-*" is certain to match "shop-${env}", and "*-blue" never matches "${env}-green".
+func matchEnds(pattern string, pieces []string) Match {
+	start := matchPrefix(pattern, pieces[0])
+	suffix := pieces[len(pieces)-1]
+	if start != Maybe || suffix == "" {
+		return start
+	}
+	return matchPrefix(reversed(pattern), reversed(suffix))
+}
+
+func reversed(text string) string {
+	characters := []rune(text)
+	slices.Reverse(characters)
+	return string(characters)
 }
 
 // matchPrefix matches pattern against every text that starts with prefix.

@@ -55,16 +55,14 @@ func mayTrustFargate(statement *policy.Data) bool {
 	}
 	actions := scalars(statement, "Action")
 	if len(actions) > 0 && !slices.ContainsFunc(actions, func(action *policy.Data) bool {
-		pattern := action.Value
-		pattern.Text = strings.ToLower(pattern.Text)
+		pattern := action.Value.Map(strings.ToLower)
 		return policy.MatchValue(pattern, policy.Known("sts:assumerole")) != policy.No
 	}) {
 		return false
 	}
 	// The service has other names in other partitions.
 	return len(scalars(statement, "NotPrincipal")) > 0 || slices.ContainsFunc(scalars(statement, "Principal"), func(principal *policy.Data) bool {
-		name := principal.Value
-		name.Text = strings.ToLower(name.Text)
+		name := principal.Value.Map(strings.ToLower)
 		return name.Is("*") || policy.MatchValue(policy.Known("eks-fargate-pods.*amazonaws.com*"), name) != policy.No ||
 			policy.MatchValue(policy.Known("eks-fargate-pods.*.gov"), name) != policy.No
 	})

@@ -136,10 +136,8 @@ func isSameCluster(a, b *policy.Object) bool {
 	return isWrittenAlike(x.Value, y.Value) && (x.Value.IsKnown() || a.Origin == b.Origin)
 }
 
-// isWrittenAlike reports whether two names are equal, or start alike and lack the same value.
-func isWrittenAlike(a, b policy.Value) bool {
-	return a.Text == b.Text && a.IsKnown() == b.IsKnown() && (a.IsKnown() || a.Unknown.Cause == b.Unknown.Cause)
-}
+// isWrittenAlike reports whether two names are equal, or lack the same values in the same places.
+func isWrittenAlike(a, b policy.Value) bool { return a.Spelling() == b.Spelling() }
 
 // placeOf returns the line of a field of o, or else of o.
 func placeOf(o *policy.Object, field *policy.Data, message string) Place {
@@ -171,9 +169,11 @@ func (x *resourceIndex) roleIn(o *policy.Object, field *policy.Data) role {
 		}
 		fallthrough
 	case r.declared != nil:
-		r.name.Text = r.declared.Data.Scalar("name_prefix").Text
+		r.name.Text, r.name.Rest = r.declared.Data.Scalar("name_prefix").Text, nil
 	case strings.HasPrefix(r.name.Text, "arn"):
-		r.name.Text = "" // what is known may be a path
+		r.name.Text, r.name.Rest = "", nil // what is known may be a path
+	default:
+		r.name.Rest = nil // the hole may be the start of an ARN
 	}
 	return r
 }

@@ -89,7 +89,7 @@ func (r *Result) Text(n *doctree.Node, what string) policy.Value {
 }
 
 // ProfileSettings returns the [policy.Profile.Settings] for a role and a list of
-// subnets. An unknown is compared by its cause, so the same reference is no change.
+// subnets. A hole is compared by its doubt, so the same reference is no change.
 func ProfileSettings(role, subnets *doctree.Node) map[string]policy.Value {
 	settings := map[string]policy.Value{}
 	for name, node := range map[string]*doctree.Node{policy.SettingRole: role, policy.SettingSubnets: subnets} {
@@ -99,7 +99,7 @@ func ProfileSettings(role, subnets *doctree.Node) map[string]policy.Value {
 		var parts []string
 		node.Walk(func(n *doctree.Node) {
 			if n.Unknown != nil {
-				parts = append(parts, n.Text+"\x00"+n.Unknown.Cause)
+				parts = append(parts, n.Value().Spelling())
 			} else if n.Text != "" {
 				parts = append(parts, n.Text)
 			}

@@ -45,6 +45,8 @@ type Node struct {
 	// Unknown says why the node is unknown. On a list or map it means that
 	// there may be children besides those listed.
 	Unknown *policy.Doubt
+	// Rest is what follows the hole of an unknown string, as in [policy.Value].
+	Rest *policy.Value
 	// Uncertain is set if the node may not be there at all: an unknown that may
 	// be null, or a block repeated an unknown number of times.
 	Uncertain *policy.Doubt
@@ -120,7 +122,7 @@ func (n *Node) Value() policy.Value {
 	if n == nil {
 		return policy.Value{}
 	}
-	return policy.Value{Text: n.Text, Unknown: n.Unknown, Sensitive: n.Sensitive, Origin: n}
+	return policy.Value{Text: n.Text, Unknown: n.Unknown, Rest: n.Rest, Sensitive: n.Sensitive, Origin: n}
 }
 
 // Detached is [Node.Value] with only the span as the origin, so that the document can be freed.
