@@ -63,7 +63,7 @@ func (d *Data) Get(path ...string) *Data {
 		case i >= 0:
 			d = d.Items[i]
 		case why != nil:
-			d = &Data{Key: step, Value: Value{Unknown: why, Sensitive: d.Value.Sensitive, Origin: d.Value.Origin}, Uncertain: why}
+			d = &Data{Key: step, Value: Value{Unknown: why, Sensitive: d.Value.Sensitive, FromEnv: d.Value.FromEnv, Origin: d.Value.Origin}, Uncertain: why}
 		default:
 			return nil
 		}
@@ -105,7 +105,7 @@ func (d *Data) Labels(path ...string) (labels Labels) {
 	}
 	labels.More = d.Value.Unknown
 	for _, item := range d.Items {
-		key := Value{Text: item.Key, Sensitive: d.Value.Sensitive, Origin: item.Value.Origin}
+		key := Value{Text: item.Key, Sensitive: d.Value.Sensitive, FromEnv: d.Value.FromEnv, Origin: item.Value.Origin}
 		labels.Items = append(labels.Items, Label{Key: key, Value: item.Value, Uncertain: cmp.Or(item.Uncertain, d.Uncertain)})
 	}
 	slices.SortStableFunc(labels.Items, func(a, b Label) int { return strings.Compare(a.Key.Text, b.Key.Text) })

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -12,6 +13,7 @@ type Value struct {
 	Unknown   *Doubt  // why there is a hole after Text; nil if there is none
 	Rest      *Value  // what follows that hole; nil if nothing known does
 	Sensitive bool    // matched, but never printed
+	FromEnv   string  // for a sensitive value, the environment variable that it was computed from, if any
 	Origin    Locator // where the user wrote it; may be nil
 }
 
@@ -28,7 +30,7 @@ func (v Value) Is(text string) bool { return v.Unknown == nil && v.Text == text 
 func (v Value) String() string {
 	switch {
 	case v.Sensitive:
-		return "(sensitive)"
+		return "(" + cmp.Or(v.FromEnv, "sensitive") + ")"
 	case v.Unknown != nil:
 		return v.Text + "(unknown)"
 	}

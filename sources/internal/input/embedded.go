@@ -39,7 +39,7 @@ func (u *Unpacker) Unpack(r *Result, text *doctree.Node, what string) *doctree.N
 	}
 	for _, document := range documents {
 		document.Walk(func(n *doctree.Node) {
-			n.Span, n.Sensitive = text.Span, text.Sensitive
+			n.Span, n.Sensitive, n.FromEnv = text.Span, text.Sensitive, text.FromEnv
 			u.values++
 		})
 	}

@@ -44,7 +44,7 @@ func (r *Result) selector(item *doctree.Node, keys SelectorKeys) policy.Selector
 		labels = r.Expect(labels, "the labels", doctree.List)
 	}
 	for _, entry := range labels.Items() {
-		key := policy.Value{Text: entry.Key, Sensitive: labels.Sensitive, Origin: entry}
+		key := policy.Value{Text: entry.Key, Sensitive: labels.Sensitive, FromEnv: labels.FromEnv, Origin: entry}
 		value := entry
 		if keys.Key != "" {
 			entry = r.Expect(entry, "a label", doctree.Map)

@@ -31,6 +31,8 @@ type jsonUnknown struct {
 // toJSONUnknown returns nil for a value that may be published as it is.
 func toJSONUnknown(value policy.Value, absence *policy.Doubt) *jsonUnknown {
 	switch why := cmp.Or(value.Unknown, absence); {
+	case value.Sensitive && value.FromEnv != "":
+		return &jsonUnknown{Cause: "the value comes from the environment variable " + value.FromEnv, Optional: absence != nil}
 	case value.Sensitive:
 		return &jsonUnknown{Cause: "the value is sensitive", Optional: absence != nil}
 	case why != nil:

@@ -36,6 +36,8 @@ type Node struct {
 	// Sensitive is set on every node that must not be printed, children too.
 	// On a map it covers the keys.
 	Sensitive bool
+	// FromEnv names the environment variable that a sensitive node was computed from, if any.
+	FromEnv string
 	// Key is the node's key in its parent map.
 	Key string
 	// Text is a string, a number or boolean as JSON writes it, or the known
@@ -70,7 +72,7 @@ func (n *Node) Get(path ...string) *Node {
 	for _, step := range path {
 		child := n.child(step)
 		if child == nil && n != nil && n.Unknown != nil {
-			return &Node{Kind: Unknown, Key: step, Unknown: n.Unknown, Uncertain: n.Unknown, Sensitive: n.Sensitive, Span: n.Span}
+			return &Node{Kind: Unknown, Key: step, Unknown: n.Unknown, Uncertain: n.Unknown, Sensitive: n.Sensitive, FromEnv: n.FromEnv, Span: n.Span}
 		}
 		n = child
 	}
@@ -122,7 +124,7 @@ func (n *Node) Value() policy.Value {
 	if n == nil {
 		return policy.Value{}
 	}
-	return policy.Value{Text: n.Text, Unknown: n.Unknown, Rest: n.Rest, Sensitive: n.Sensitive, Origin: n}
+	return policy.Value{Text: n.Text, Unknown: n.Unknown, Rest: n.Rest, Sensitive: n.Sensitive, FromEnv: n.FromEnv, Origin: n}
 }
 
 // Detached is [Node.Value] with only the span as the origin, so that the document can be freed.

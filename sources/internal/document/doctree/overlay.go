@@ -16,6 +16,7 @@ func Overlay(base, top *Node) *Node {
 		return &merged
 	}
 	merged.Sensitive = top.Sensitive || base.Sensitive
+	merged.FromEnv = cmp.Or(top.FromEnv, base.FromEnv)
 	merged.Children = slices.Clone(base.Children)
 	index := make(map[string]int, len(base.Children))
 	for i, member := range base.Children {
