@@ -23,8 +23,10 @@ const (
 	Remote DoubtKind = "not-fetched"
 	// FetchFailed is a remote source that --fetch asked for, and that is missing or denied.
 	FetchFailed DoubtKind = "fetch-failed"
-	// Unreachable is a remote source whose server kept failing.
+	// Unreachable is a remote source whose server kept failing, and that could make profiles or put pods on Fargate.
 	Unreachable DoubtKind = "unreachable"
+	// StaleDigest is a chart that differs from its digest in index.yaml. It is read in full, as Helm would deploy it.
+	StaleDigest DoubtKind = "stale-digest"
 	// Unreadable is a file or directory that is missing, or could not be opened.
 	Unreadable DoubtKind = "unreadable"
 	// NotRendered is a chart or overlay that Helm or Kustomize could not render.
@@ -96,6 +98,16 @@ func (d *Doubt) Is(kinds ...DoubtKind) bool { return d != nil && slices.Contains
 
 // IsFailedFetch reports whether d stands for a source that --fetch asked for and did not get.
 func (d *Doubt) IsFailedFetch() bool { return d.Is(FetchFailed, Unreachable) }
+
+// Harmless returns d for a source that has no bearing on Fargate, whose outage is then only a failed download.
+func (d *Doubt) Harmless() *Doubt {
+	if !d.Is(Unreachable) {
+		return d
+	}
+	failed := *d
+	failed.Kind = FetchFailed
+	return &failed
+}
 
 // Malformed stands for whatever could not be read because of a [Problem]. The
 // problem is reported, so this doubt gets no warning of its own.

@@ -90,6 +90,7 @@ func acrossClusters(findings []Finding, inventory *policy.Inventory) []Finding {
 			continue
 		}
 		kept := &merged[i]
+		kept.traits |= f.traits & Outage
 		kept.Severity, kept.unsure = min(kept.Severity, f.Severity), kept.unsure || f.unsure
 		if f.Has(UnknownInput) && f.At.String() != kept.At.String() {
 			kept.Related = append(slices.Clip(kept.Related), Place{f.At.Location, "likewise, " + f.cause})

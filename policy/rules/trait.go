@@ -14,6 +14,8 @@ const (
 	UnknownInput
 	// NeedsEveryPod marks a finding that holds only if no pod was left out of the inputs.
 	NeedsEveryPod
+	// Outage marks a remote source that stayed unreachable, and that could make profiles or put pods on Fargate.
+	Outage
 
 	// needsDrift marks a rule that compares declared profiles with live ones.
 	needsDrift

@@ -20,7 +20,11 @@ var unresolved = Rule{
 
 func checkUnresolvedInputs(s *scope) {
 	for _, unknown := range s.inventory.Unresolved {
-		s.reportUnknown(unknown, Finding{Message: "not checked"}, Place{})
+		f := Finding{Message: "not checked"}
+		if unknown.Is(policy.StaleDigest) {
+			f.Message = "it was checked as it is, since Helm would deploy it"
+		}
+		s.reportUnknown(unknown, f, Place{})
 	}
 }
 
@@ -129,6 +133,9 @@ func (s *scope) reportUnknown(unknown *policy.Doubt, f Finding, use Place) {
 	}
 	f.cause, f.Message, f.Fix = unknown.Cause, unknown.Cause+"; "+f.Message, unknown.Remedy
 	f.At = Place{policy.Locate(unknown.Origin), "not known"}
+	if unknown.Is(policy.Unreachable) {
+		f.traits |= Outage
+	}
 	if f.reason = unknown.Missing; f.reason == "" && f.At.Line > 0 {
 		f.reason = f.At.String()
 	}

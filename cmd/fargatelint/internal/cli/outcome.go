@@ -25,10 +25,14 @@ func outcome(r *report.Report, fails func(*rules.Finding) bool) error {
 	}
 	hadProfiles := slices.ContainsFunc(r.Changes, func(c policy.Change) bool { return len(c.Before.Profiles) > 0 })
 	noProfile := r.Inventory.ProfileCount() == 0 && !hadProfiles
+	outage := slices.IndexFunc(r.Findings, func(f rules.Finding) bool { return f.Has(rules.Outage) })
 	switch {
 	case has(func(f *rules.Finding) bool { return isMalformed(f) && (!f.Existing || noProfile) }):
 		r.Failure, r.ShowExisting = "an input is malformed", r.ShowExisting || noProfile
 		return exitError{status: exitMalformed}
+	case outage >= 0 && (noProfile || !has(fails)):
+		r.Failure = "a remote source could not be reached"
+		return exitError{exitUnavailable, r.Failure + ": " + r.Findings[outage].Message}
 	case noProfile:
 		r.Failure = "no Fargate profile was read"
 		// With no profile, the only unknowns that are reported are those that may hide one.

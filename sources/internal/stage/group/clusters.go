@@ -251,7 +251,7 @@ func named(clusters []*cluster, name string) []*cluster {
 }
 
 // shareDoubts tells clusters of the files beside them that could not be read, which may hold more of their profiles.
-// A module that could not be fetched may name any cluster, if its root names none.
+// If the base failed to fetch a module whose newer version makes profiles, and its root names no cluster, those may be for any.
 func shareDoubts(clusters []*cluster) {
 	doubts := map[string][]*policy.Doubt{}
 	var everywhere []*policy.Doubt

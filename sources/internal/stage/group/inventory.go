@@ -110,6 +110,9 @@ func (b *builder) add(u *read.Unit, p *read.Part, owners []*cluster, namespace s
 	if b.assignWorkloads(p.Workloads, owners, namespace) {
 		b.inventory.Ignores = append(b.inventory.Ignores, p.Ignores...)
 		for _, why := range p.Unresolved {
+			if p.Namespaces != nil && !slices.ContainsFunc(owners, func(c *cluster) bool { return c.mayTake(p.Namespaces, namespace) }) {
+				why = why.Harmless()
+			}
 			if matters || why.IsFailedFetch() {
 				b.inventory.Unresolved = append(b.inventory.Unresolved, why)
 			}
