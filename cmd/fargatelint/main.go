@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	_ "github.com/fargatelint/fargatelint/cmd/fargatelint/internal/ballast"
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/cli"
 )
 

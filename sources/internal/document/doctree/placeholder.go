@@ -2,6 +2,7 @@ package doctree
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -26,19 +27,25 @@ func findPlaceholder(text string) []int {
 }
 
 // Placeholders returns n with each string that holds something like ${VAR} made
-// unknown. A member whose key holds one is dropped, and leaves its map open.
-// It copies only what changes.
+// unknown, but for the text around it. A member whose key holds one is dropped,
+// and leaves its map open. It copies only what changes.
 func Placeholders(n *Node) *Node {
 	if n == nil {
 		return nil
 	}
 	if n.Kind == String {
-		at := findPlaceholder(n.Text)
-		if at == nil {
+		if !HasPlaceholder(n.Text) {
 			return n
 		}
+		value := Holes(n.Text, func(name string) *policy.Doubt { return unfilled(name, n) })
 		unknown := *n
-		unknown.Kind, unknown.Text, unknown.Unknown = Unknown, n.Text[:at[0]], unfilled(n.Text[at[0]:at[1]], n)
+		unknown.Kind, unknown.Text, unknown.Unknown, unknown.Rest = Unknown, value.Text, value.Unknown, value.Rest
+		return &unknown
+	}
+	if n.Rest != nil && slices.ContainsFunc(n.Rest.Pieces(), HasPlaceholder) {
+		// Terraform's "${var.team}-$${ENV}" does not end in the text "-${ENV}".
+		unknown := *n
+		unknown.Rest = nil
 		return &unknown
 	}
 	result := n

@@ -34,24 +34,12 @@ func ParseJSON(source *filetext.Source) ([]*doctree.Node, *SyntaxError) {
 			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 				parser.moveTo(min(int(syntax.ByteOffset), len(bytes.TrimRight(source.Text, " \n"))))
 			}
-			return documents, &SyntaxError{Span: source.At(parser.cursor.Line, parser.cursor.Column), Err: JSONError(err)}
+			at := source.At(parser.cursor.Line, parser.cursor.Column)
+			hideIfSecret(at, source.Text, source.LinesBefore)
+			return documents, JSONError(err, at)
 		}
 		documents = append(documents, document)
 	}
-}
-
-// JSONError words a decoder's error for the user.
-func JSONError(err error) error {
-	if limit, past := errors.AsType[limits.Limit](err); past {
-		return limit
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("malformed JSON: the text ends too early, as if it had been cut off")
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && syntax.Err != nil {
-		return errors.New("malformed JSON: " + syntax.Err.Error())
-	}
-	return err
 }
 
 // A Cursor follows the line and column through a text.
@@ -98,7 +86,8 @@ func (p *jsonParser) value(depth int) (*doctree.Node, error) {
 	if depth > limits.Nesting.Max {
 		return nil, limits.Nesting
 	}
-	if p.values++; p.values > limits.DocumentValues.Max {
+	p.values++
+	if p.values > limits.DocumentValues.Max {
 		return nil, limits.DocumentValues
 	}
 	token, at, err := p.token()

@@ -9,9 +9,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 )
 
-// LatePlaces returns a locator for each of the documents of a YAML
-// source. They parse it again when one is first asked, which few are: a tree
-// takes many times the memory of its text, and keeping them all slows a run.
+// LatePlaces returns a locator for each of the documents of a YAML source, so that their trees can be freed.
+// A tree takes many times the memory of its text, and most files have no finding. The source is parsed
+// again the first time that a finding needs the line of a field.
 func LatePlaces(source *filetext.Source, documents []*doctree.Node) []policy.Locator {
 	count := len(documents)
 	parse := sync.OnceValue(func() []*doctree.Node {

@@ -121,3 +121,39 @@ func TestPlaces(t *testing.T) {
 		}
 	}
 }
+
+func TestSyntaxErrorsShowNoSecret(t *testing.T) {
+	const alias = "malformed YAML: a value that starts with * is an alias, and no anchor has its name; quote it if it is text"
+	const mapping = "malformed YAML: mapping values are not allowed in this context"
+	for _, c := range []struct {
+		text, message string
+		line          int
+		snippet       string
+	}{
+		{"a: b\n---\n# key: *hush\nstringData:\n  key: *hush\n", alias, 5, ""},
+		{"args: [a,\n  *hush]\n", alias, 2, ""},
+		{"env:\n- name: DB\n  value: hush: x\n", mapping, 3, ""},
+		{"command:\n- run\n- a: hush: x\n", mapping, 3, ""},
+		{"dbPassword: hush: x\n", mapping, 1, ""},
+		{"replicas: 1: x\nenv: []\n", mapping, 1, "replicas: 1: x"},
+		{"env: []\n---\nreplicas: 1: x\n", mapping, 3, "replicas: 1: x"},
+		{"{\"env\": [\n hush]}", "malformed JSON: invalid character at start of value", 2, ""},
+		{`{"env": trush}`, "malformed JSON: invalid character", 1, ""},
+		{`{"env": "\uhush"}`, "malformed JSON: invalid escape sequence in string", 1, ""},
+		{`{"a": 1 "b": 2}`, "malformed JSON: invalid character after object value (expecting ',' or '}')", 1, `{"a": 1 "b": 2}`},
+	} {
+		source, isJSON := filetext.NewSource("f", []byte(c.text)), c.text[0] == '{'
+		var errs []*yamljson.SyntaxError
+		if !isJSON {
+			_, errs = yamljson.ParseYAML(source)
+		} else if _, err := yamljson.ParseJSON(source); err != nil {
+			errs = append(errs, err)
+		}
+		if len(errs) != 1 {
+			t.Fatalf("%q: got %v", c.text, errs)
+		}
+		if at := errs[0].Span.Locate(); errs[0].Error() != c.message || at.Line != c.line || at.Snippet != c.snippet || errs[0].IsJSON != isJSON {
+			t.Errorf("%q: got %q on line %d, with the snippet %q", c.text, errs[0], at.Line, at.Snippet)
+		}
+	}
+}

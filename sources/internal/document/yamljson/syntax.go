@@ -16,6 +16,8 @@ type SyntaxError struct {
 	Err  error
 	// Document is the text of the YAML document that does not parse.
 	Document []byte
+	// IsJSON is set if the text was parsed as JSON. The span then starts at the very character that is wrong.
+	IsJSON bool
 }
 
 func (e *SyntaxError) Error() string { return e.Err.Error() }

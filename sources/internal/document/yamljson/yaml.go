@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,10 +27,11 @@ func ParseYAML(source *filetext.Source) ([]*doctree.Node, []*SyntaxError) {
 	return parseYAML(source, source.Account.Counter(limits.AliasesOfARun, aliasedPerByte*len(source.Text)), math.MaxInt)
 }
 
-// aliasedPerByte is a text's allowance toward [limits.AliasesOfARun].
+// aliasedPerByte is how many values a file's aliases may expand to, for each byte of the file,
+// before they count toward [limits.AliasesOfARun].
 const aliasedPerByte = 4
 
-// parseYAML stops once it has the most documents that are wanted.
+// parseYAML stops after most documents. It counts what aliases expand to in ofRun.
 func parseYAML(source *filetext.Source, ofRun limits.Counter, most int) (documents []*doctree.Node, errs []*SyntaxError) {
 	// One budget for the file, or many small bombs would add up to a large one.
 	converter := yamlConverter{source: source, ofRun: ofRun}
@@ -43,6 +43,7 @@ func parseYAML(source *filetext.Source, ofRun limits.Counter, most int) (documen
 		switch document, err := converter.parse(text); {
 		case err != nil:
 			err.Document = text
+			hideIfSecret(err.Span, text, converter.linesBefore)
 			errs = append(errs, err)
 			if _, past := errors.AsType[limits.Limit](err); past {
 				return documents, errs
@@ -106,22 +107,11 @@ type yamlConverter struct {
 
 const nodesAtOnce = 16
 
-var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
 func (c *yamlConverter) parse(text []byte) (*doctree.Node, *SyntaxError) {
 	start := c.source.At(c.linesBefore+1, 0)
 	if countValues(text) > limits.DocumentValues.Max {
 		return nil, pastLimit(limits.DocumentValues, start)
 	}
-	simple := simpleParsers.Get().(*simpleParser)
-	defer simpleParsers.Put(simple)
-	if root := simple.parse(c, string(text)); root != nil {
-		return root, nil
-	}
-	return c.parseWithLibrary(text, start)
-}
-
-func (c *yamlConverter) parseWithLibrary(text []byte, start filetext.Span) (*doctree.Node, *SyntaxError) {
 	var document yaml.Node
 	err := yaml.NewDecoder(bytes.NewReader(text)).Decode(&document)
 	switch {
@@ -132,12 +122,8 @@ func (c *yamlConverter) parseWithLibrary(text []byte, start filetext.Span) (*doc
 	case strings.Contains(err.Error(), "exceeded max depth"):
 		return nil, pastLimit(limits.Nesting, start)
 	}
-	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
-		line, _ := strconv.Atoi(match[1])
-		lines := bytes.Count(bytes.TrimRight(text, "\n"), []byte("\n")) + 1
-		start.Line += int32(min(max(line, 1), lines) - 1)
-	}
-	message := yamlErrorLine.ReplaceAllString(err.Error(), "")
+	line, message := explainYAML(err, text)
+	start.Line += int32(line - 1)
 	if bytes.HasPrefix(bytes.TrimLeft(c.source.Line(int(start.Line)), " "), []byte("\t")) {
 		message += " (YAML is indented with spaces, not tabs)"
 	}
@@ -172,9 +158,11 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int) (*doctree.Node, *Syn
 	if c.aliasDepth > 0 {
 		// Long strings count for more, since each copy is written out in full later.
 		size := 1 + len(from.Value)/64
-		if c.aliased += size; c.aliased > limits.AliasExpansion.Max {
+		c.aliased += size
+		if c.aliased > limits.AliasExpansion.Max {
 			return nil, pastLimit(limits.AliasExpansion, c.span(from))
-		} else if !c.ofRun.Add(size) {
+		}
+		if !c.ofRun.Add(size) {
 			return nil, pastLimit(limits.AliasesOfARun, c.span(from))
 		}
 	}
@@ -235,11 +223,8 @@ func (c *yamlConverter) members(from *yaml.Node, depth int) ([]*doctree.Node, *S
 	return lastWins(members), nil
 }
 
-// asMember gives a value, which may be nil, its key and the key's place.
+// asMember makes a value the member of a map: it gets its key, and its span starts at that key.
 func asMember(value *doctree.Node, key string, at filetext.Span) *doctree.Node {
-	if value == nil {
-		return nil
-	}
 	if value.Span.Line == at.Line {
 		at.EndColumn = value.Span.EndColumn
 	}

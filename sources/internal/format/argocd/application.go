@@ -70,7 +70,7 @@ func readApplication(doc input.Document, object *doctree.Node) input.Result {
 	for _, source := range sources {
 		a.refs[source.Scalar("ref")] = source
 	}
-	for _, source := range slices.Backward(sources) { // as the filter needs them
+	for _, source := range slices.Backward(sources) { // the last source wins, so [laterObjects.filter] must see it first
 		if chart := value(source, "chart"); !chart.Is("") {
 			a.result.Releases = append(a.result.Releases, a.release(source, ""))
 		} else if !source.Get("path").Is(doctree.Null) {
@@ -110,7 +110,8 @@ func (a *application) folder(source *doctree.Node) input.Folder {
 			folder.Namespace = policy.Value{Unknown: why}
 		}
 	case !source.Get("plugin").Is(doctree.Null):
-		folder.Path, why.Cause = "", "a plugin makes the manifests of the Application "+a.name.String()
+		folder.Path = ""
+		why.Kind, why.Cause = policy.Unsupported, "a plugin makes the manifests of the Application "+a.name.String()
 	}
 	release := a.release(source, folder.Path)
 	folder.Release = &release
@@ -219,7 +220,7 @@ func (a *application) release(source *doctree.Node, chart string) input.Release 
 	}
 	for _, parameter := range options.Get("fileParameters").Items() {
 		why := &policy.Doubt{
-			Kind: policy.NotEvaluated, Ref: "fileParameters",
+			Kind: policy.NotEvaluated, Ref: "fileParameters " + value(parameter, "name").String() + " of Application " + a.name.String(),
 			Cause: "a value is read from a file", Remedy: "move it to valuesObject", Origin: parameter,
 		}
 		release.Set = append(release.Set, input.Setting{Name: value(parameter, "name"), Value: doctree.NewUnknown(why, parameter.Span), AsString: true})
@@ -264,7 +265,10 @@ func parameterValue(parameter *doctree.Node) *doctree.Node {
 	if strings.HasPrefix(written.Text, "{") && strings.HasSuffix(written.Text, "}") {
 		return written
 	}
-	return written.Rewrite(func(n *doctree.Node) { n.Text = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(n.Text) })
+	return written.Rewrite(func(n *doctree.Node) {
+		escaped := n.Value().Map(strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace)
+		n.Text, n.Rest = escaped.Text, escaped.Rest
+	})
 }
 
 // target returns the destination of an Application, unless that is the cluster in which Argo CD runs.

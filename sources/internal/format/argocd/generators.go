@@ -65,7 +65,8 @@ func (s *set) elements(list *doctree.Node) (all []parameters) {
 			return nil
 		}
 		given := newParameters()
-		if given.open = !item.Is(doctree.Map) || item.Unknown != nil; item.Is(doctree.Map) {
+		given.open = !item.Is(doctree.Map) || item.Unknown != nil
+		if item.Is(doctree.Map) {
 			given.add("", item)
 		}
 		all = append(all, given)

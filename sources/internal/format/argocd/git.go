@@ -131,8 +131,9 @@ func (s *set) directories(at *doctree.Node, include, exclude []string) map[strin
 	})
 }
 
-// files returns the files that match, and for each whether that is certain. By default a * also matches a slash,
-// and a setting of Argo CD that we cannot see turns that off. If one way finds nothing, the other is in use.
+// files returns the files that match, and for each whether that is certain. By default envs/*/config.json also
+// matches envs/prod/old/config.json, but a setting of Argo CD that we cannot see makes * stop at a slash.
+// A file that only one way matches is uncertain, unless the other way matches no file at all.
 func (s *set) files(at *doctree.Node, include, exclude []string) map[string]bool {
 	files := func(l listing) []string { return l.files }
 	greedy := s.matching(at, include, exclude, files, matchesAcrossSlashes)

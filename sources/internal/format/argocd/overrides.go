@@ -45,7 +45,8 @@ func (a *application) amended(tree *filetext.Tree, written *doctree.Node, found 
 	return folder
 }
 
-// overrideFiles returns those in dir that apply, in order, and why others may.
+// overrideFiles returns the .argocd-source*.yaml files in dir that apply, in the order in which they
+// are merged. The doubt is set if another of those files may apply too.
 func (a *application) overrideFiles(tree *filetext.Tree, dir string) (names []string, doubt *policy.Doubt) {
 	entries, _ := fs.ReadDir(tree.FS, dir) // there are none if it is in another repository
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() || !strings.HasPrefix(e.Name(), overridePrefix) })

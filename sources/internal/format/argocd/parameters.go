@@ -13,7 +13,7 @@ import (
 )
 
 // unevaluated stands in a text for what cannot be worked out. Like any
-// action that is left in a text, it makes all from there on unknown.
+// other {{ }} that is left in the text, it becomes a hole.
 const unevaluated = "{{}}"
 
 func isEvaluated(text string) bool { return !strings.Contains(text, "{{") }
@@ -44,8 +44,9 @@ func (p parameters) add(name string, n *doctree.Node) {
 		p.add(strings.TrimPrefix(name+"."+key, "."), child)
 	}
 	if !n.Is(doctree.Map) && !n.Is(doctree.List) && n != nil {
-		value := doctree.NewString(n.Text, n.Span)
-		if value.Sensitive = n.Sensitive; n.Is(doctree.Null) || n.Is(doctree.Unknown) || len(n.Text) > maxParameter {
+		value := doctree.NewString(strings.Join(n.Value().Pieces(), unevaluated), n.Span)
+		value.Sensitive = n.Sensitive
+		if n.Is(doctree.Null) || len(value.Text) > maxParameter {
 			value.Text = unevaluated
 		}
 		p.values[name] = value
@@ -90,13 +91,15 @@ func (p parameters) fill(n *doctree.Node) *doctree.Node {
 				if value == nil {
 					return use
 				}
-				if n.Sensitive = n.Sensitive || value.Sensitive; use == n.Text {
+				n.Sensitive = n.Sensitive || value.Sensitive
+				if use == n.Text {
 					n.Span = value.Span
 				}
 				return value.Text
 			})
 		}
-		if n.Key = replace(n.Key); n.Kind == doctree.String {
+		n.Key = replace(n.Key)
+		if n.Kind == doctree.String {
 			n.Text = replace(n.Text)
 		}
 	})
@@ -127,7 +130,8 @@ func (p parameters) match(selector *doctree.Node) policy.Match {
 			holds = max(holds, p.equals(key, value.Text))
 		}
 		if operator == "Exists" || operator == "DoesNotExist" {
-			if holds = p.equals(key, unevaluated); p.values[key] != nil {
+			holds = p.equals(key, unevaluated)
+			if p.values[key] != nil {
 				holds = policy.Yes
 			}
 		}

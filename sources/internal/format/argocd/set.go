@@ -23,7 +23,8 @@ type set struct {
 	unknown *policy.Doubt
 	// listings holds what is below a directory of the tree.
 	listings map[string]listing
-	// elsewhere takes every git generator to be of another repository.
+	// elsewhere is set for a second try, after the git generators matched no file here. They
+	// are then taken to list another repository, and their parameters are unknown.
 	elsewhere bool
 	// matchedNothing is set once a git generator has found nothing in the tree.
 	matchedNothing bool
@@ -104,11 +105,13 @@ func (s *set) generate(template *doctree.Node, given parameters) {
 		}
 	}
 	object = object.Rewrite(func(n *doctree.Node) {
-		if before, _, templated := strings.Cut(n.Text, "{{"); templated && n.Kind == doctree.String {
-			n.Kind, n.Text, n.Unknown = doctree.Unknown, before, s.unknown
+		if n.Kind == doctree.String && !isEvaluated(n.Text) {
+			value := s.withHoles(n.Text)
+			n.Kind, n.Text, n.Unknown, n.Rest = doctree.Unknown, value.Text, value.Unknown, value.Rest
 		}
 		count := len(n.Children)
-		if n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool { return !isEvaluated(member.Key) }); len(n.Children) < count {
+		n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool { return !isEvaluated(member.Key) })
+		if len(n.Children) < count {
 			n.Unknown = s.unknown
 		}
 	})
@@ -117,6 +120,15 @@ func (s *set) generate(template *doctree.Node, given parameters) {
 		doc.Uncertain = s.unknown
 	}
 	s.result.Add(readApplication(doc, object))
+}
+
+// withHoles returns a text with a hole for each {{ }} that is left in it: "{{name}}-blue" keeps "-blue".
+func (s *set) withHoles(text string) policy.Value {
+	value := doctree.Holes(text, func(string) *policy.Doubt { return s.unknown })
+	if before, _, isUnclosed := strings.Cut(value.Text, "{{"); isUnclosed {
+		return policy.Value{Text: before, Unknown: s.unknown}
+	}
+	return value
 }
 
 // parse returns the YAML in a string, or nil if that is not known.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
@@ -94,5 +95,26 @@ func TestSetsPastTheLimit(t *testing.T) {
 		if result := read(t, setOf("["+generator+"]", "a", "b")); len(result.Problems) != 1 || len(result.Folders) > 0 {
 			t.Errorf("%d problems and %d folders", len(result.Problems), len(result.Folders))
 		}
+	}
+}
+
+func TestTextAroundAnUnknownParameterIsKept(t *testing.T) {
+	for namespace, want := range map[string]string{
+		"a-{{name}}-blue":              "a-?-blue",
+		"{{values.team}}-blue":         "shop-?-x-blue",
+		"a{{ if .name }}-b{{ end }}-c": "a?-c",
+		"a-{{ name-blue":               "a-?",
+	} {
+		result := read(t, setOf("[{clusters: {values: {team: 'shop-{{name}}-x'}}}]", "k8s", namespace))
+		if got := strings.Join(result.Folders[0].Namespace.Pieces(), "?"); got != want {
+			t.Errorf("%s: got %s, want %s", namespace, got, want)
+		}
+	}
+}
+
+func TestAPluginIsUnsupported(t *testing.T) {
+	result := read(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {path: k8s, plugin: {}}, destination: {namespace: shop}}}")
+	if why := result.Folders[0].Elsewhere.Pod.Labels.More; !why.Is(policy.Unsupported) {
+		t.Errorf("got %+v", why)
 	}
 }

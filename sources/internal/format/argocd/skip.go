@@ -48,7 +48,7 @@ func (later laterObjects) filter(documents []input.Document) (created []input.Do
 		name, namespace := value(doc.Root, "metadata", "name"), doc.NamespaceOf(doc.Root)
 		// An object with no origin is in a file that Argo CD passes over.
 		if name.IsKnown() && name.Text != "" && doc.Origin != "" {
-			id := identity{path.Dir(doc.Root.Scalar("apiVersion")), doc.Root.Scalar("kind"), namespace.Text, name.Text, namespace.Unknown}
+			id := identity{path.Dir(doc.Root.Scalar("apiVersion")), doc.Root.Scalar("kind"), namespace.Spelling(), name.Text, namespace.Unknown}
 			doubt, isRepeated := later[id]
 			if isRepeated && doubt == nil {
 				continue

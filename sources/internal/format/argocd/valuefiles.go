@@ -11,6 +11,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
 // addValueFiles adds each file once. One that a glob matches, and that is also listed by name, counts where it is listed.
@@ -47,9 +48,9 @@ func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 // valueFile returns the name in the tree of a values file. One that starts with
 // a slash, or with the $name of another source, is relative to the root.
 func (a *application) valueFile(release *input.Release, source, file *doctree.Node) (string, *policy.Doubt) {
-	unknown := func(cause, remedy string) (string, *policy.Doubt) {
+	unknown := func(kind policy.DoubtKind, cause, remedy string) (string, *policy.Doubt) {
 		return "", cmp.Or(file.Unknown, &policy.Doubt{
-			Kind: policy.Unreadable, Ref: file.Value().String(),
+			Kind: kind, Ref: remote.Redact(file.Value().String()),
 			Cause: cause, Remedy: remedy, Origin: file,
 		})
 	}
@@ -63,17 +64,17 @@ func (a *application) valueFile(release *input.Release, source, file *doctree.No
 	isRemote := release.RemoteChart != ""
 	switch {
 	case !file.Is(doctree.String) || strings.Contains(file.Text, "://"):
-		return unknown("a values file is remote, and is not fetched", "keep it in the repository")
+		return unknown(policy.Remote, "a values file is remote, and is not fetched", "keep it in the repository")
 	case isRemote && holder == source && !strings.Contains(name, "$"):
 		return input.InChart + name, nil
 	case !isRemote && repositoryOf(holder) != repositoryOf(source):
-		return unknown("a values file is in another repository than its chart", manifestsRemedy)
+		return unknown(policy.Remote, "a values file is in another repository than its chart", manifestsRemedy)
 	case doctree.HasPlaceholder(name):
 		return "", doctree.Placeholders(doctree.NewString(name, file.Span)).Unknown
 	case strings.Contains(name, "$"):
-		return unknown("the path of a values file has a variable, or a ref that no source has", manifestsRemedy)
+		return unknown(policy.Placeholder, "the path of a values file has a variable, or a ref that no source has", manifestsRemedy)
 	case isGlob(name) && (!isSimple(name) || strings.Count(name, "**") > 2):
-		return unknown("a glob of values files is too complex to expand", "list the files")
+		return unknown(policy.NotEvaluated, "a glob of values files is too complex to expand", "list the files")
 	}
 	if url := value(holder, "repoURL"); isRemote && url.IsKnown() {
 		release.ValueRepositories = append(release.ValueRepositories, url.Text)

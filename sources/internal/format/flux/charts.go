@@ -28,7 +28,7 @@ func (s *ChartSources) Add(object *doctree.Node) {
 		return
 	}
 	source := chartSource{namespace: known(value(object, "metadata", "namespace")), url: value(object, "spec", "url")}
-	// A digest overrules a range, and that a tag.
+	// Flux goes by digest if there is one, then by semver, then by tag.
 	if ref := object.Get("spec", "ref"); ref.Get("digest") == nil {
 		source.version = value(cmp.Or(ref.Get("semver"), ref.Get("tag")))
 	}

@@ -50,7 +50,8 @@ func readKustomization(doc input.Document) input.Result {
 		Path:    localPath(spec.Get("sourceRef"), spec.Get("path")), Source: sourceOf(doc, spec.Get("sourceRef")), Recurse: true,
 		Kustomization: edits(spec), Substitute: substitution(spec.Get("postBuild")), At: span(doc.Root),
 	}
-	if folder.OverrideNamespace = !namespace.Is(""); folder.OverrideNamespace {
+	folder.OverrideNamespace = !namespace.Is("")
+	if folder.OverrideNamespace {
 		folder.Elsewhere = folder.Opaque("Kustomization", name, &policy.Doubt{
 			Kind: policy.Remote, Ref: "Kustomization " + name.String(),
 			Cause:  "the manifests of the Kustomization " + name.String() + " are not in the repository",
@@ -125,11 +126,14 @@ func tests(options *doctree.Node) func(name string) bool {
 	return func(name string) bool { return !excluded[name] && (len(included) == 0 || included[name]) }
 }
 
+// joined returns NAMESPACE-NAME, which is Flux's name for a release with a targetNamespace.
 func joined(namespace, name policy.Value) policy.Value {
 	if namespace.IsKnown() {
 		name.Text, name.Sensitive = namespace.Text+"-"+name.Text, name.Sensitive || namespace.Sensitive
 		return name
 	}
+	rest := joined(*cmp.Or(namespace.Rest, &policy.Value{}), name)
+	namespace.Rest, namespace.Sensitive = &rest, namespace.Sensitive || rest.Sensitive
 	return namespace
 }
 

@@ -2,6 +2,8 @@ package flux
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -100,6 +102,38 @@ func TestSubstitution(t *testing.T) {
 	optedOut := parse(t, `{metadata: {labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}, a: "${env}"}`)
 	if got := substitution(parse(t, "substitute: {env: prod}"))(optedOut).Scalar("a"); got != "${env}" {
 		t.Errorf("an object that opted out got %s", got)
+	}
+}
+
+func TestASubstitutedValueIsTypedAsIfWrittenOut(t *testing.T) {
+	for _, text := range []string{"1.5", "1.10", "yes", "Off", "0x1f", "017", "1e3", "null", "~", `"1.5"`, "'yes'", "[a, 1]", "{a: on}", "a # b", "v1.5", "1.5.0"} {
+		got := substitution(parse(t, "substitute: {v: "+strconv.Quote(text)+"}"))(parse(t, `a: "${v}"`))
+		if got, want := string(got.AppendJSON(nil)), string(parse(t, "a: "+text).AppendJSON(nil)); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestSubstitutionKeepsTheQuotesThatYAMLNeeds(t *testing.T) {
+	fill := substitution(parse(t, `substitute: {v: "1.5", quote: '"', broken: "a: b", lines: "a\nb\n"}`))
+	got := fill(parse(t, `["${v}\n", "${v} ", "[${v}]", "${quote}${v}${quote}", "${v}0", "${other:=no}", "${lines}", "${broken}"]`))
+	if text, want := string(got.AppendJSON(nil)), `["1.5\n","1.5 ","[1.5]","1.5",1.5,false,"ab",null]`; text != want {
+		t.Errorf("got %s, want %s", text, want)
+	}
+	if why := got.FirstUnknown(); why == nil || why.Ref != "${broken}" {
+		t.Errorf("got the doubt %+v", why)
+	}
+}
+
+func TestTextAroundAnUnknownVariableIsKept(t *testing.T) {
+	partly := doctree.Placeholders(parse(t, `substitute: {team: shop, env: "eu-${REGION}-1"}`))
+	filled := substitution(partly)(parse(t, `a: "${team}-${env}-${other}-blue"`))
+	if got := strings.Join(value(filled, "a").Pieces(), "?"); got != "shop-eu-?-1-?-blue" {
+		t.Errorf("got %s", got)
+	}
+	release := read(t, input.Context{}, helmRelease+"{targetNamespace: '${x}-blue', "+localChart+"}").Releases[0]
+	if got := strings.Join(release.Name.Pieces(), "?"); got != "?-blue-api" {
+		t.Errorf("got the release name %s", got)
 	}
 }
 

@@ -88,7 +88,8 @@ func (s *sourceIgnore) appendPatterns(patterns []pattern, dir string, source *fi
 	number := 0
 	for line := range strings.Lines(string(source.Text)) {
 		number++
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		p := pattern{dir: dir, at: source.At(number, 0)}
@@ -101,7 +102,8 @@ func (s *sourceIgnore) appendPatterns(patterns []pattern, dir string, source *fi
 			return patterns
 		}
 		line, p.negated = strings.CutPrefix(line, "!")
-		if line, p.onlyDirs = strings.CutSuffix(line, "/"); !strings.Contains(line, "/") {
+		line, p.onlyDirs = strings.CutSuffix(line, "/")
+		if !strings.Contains(line, "/") {
 			line = "**/" + line
 		}
 		p.glob = plainBraces.Replace(strings.TrimPrefix(line, "/"))

@@ -27,8 +27,8 @@ func sourceOf(doc input.Document, sourceRef *doctree.Node) input.SourceRef {
 	return input.SourceRef{Kind: sourceRef.Scalar("kind"), Namespace: known(namespace), Name: known(value(sourceRef, "name"))}
 }
 
-// Repositories holds, for the name of a GitRepository and then for its namespace, whether
-// every such object is known to be of another repository than the one that is read.
+// Repositories says which GitRepository objects point at another repository than the one being checked.
+// r["infra"]["flux-system"] is true if every object of that name and namespace does.
 type Repositories map[string]map[string]bool
 
 // Sources are the objects that a Kustomization or a HelmRelease can refer to.
@@ -37,7 +37,7 @@ type Sources struct {
 	Charts ChartSources
 }
 
-// FindSources reads those in some files, as they are written.
+// FindSources reads the sources in the named files, without building any overlay.
 func FindSources(tree *filetext.Tree, names []string, isOther func(url string) bool) Sources {
 	found := Sources{Git: Repositories{}}
 	for _, name := range names {
@@ -73,13 +73,15 @@ func (r Repositories) add(namespace, name string, other bool) {
 	r[name][namespace] = other && (soFar || !seen)
 }
 
-// IsOther reports whether some GitRepository may be the one referred to, and all that may are of other repositories.
+// IsOther reports whether a sourceRef is certain to mean another repository: it matches at least one
+// GitRepository, and all that it matches point elsewhere.
 func (r Repositories) IsOther(ref input.SourceRef) (other bool) {
 	for namespace, isOther := range r[ref.Name] {
 		if namespace == "" || ref.Namespace == "" || namespace == ref.Namespace {
-			if other = isOther; !other {
-				break
+			if !isOther {
+				return false
 			}
+			other = true
 		}
 	}
 	return other

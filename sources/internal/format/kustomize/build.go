@@ -5,20 +5,14 @@ package kustomize
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
-	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
-	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
 // Build returns the objects that a folder deploys, as documents.
@@ -26,7 +20,8 @@ func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder) input.
 	folder.Origin = cmp.Or(folder.Origin, folder.Path)
 	p := &plan{tree: tree, top: folder.Path, configMaps: map[string]bool{}}
 	k := newMap(newList("resources", folder.Resources))
-	if k.Span = folder.At; folder.Resources == nil {
+	k.Span = folder.At
+	if folder.Resources == nil {
 		k, _ = p.load(folder.Path, &doctree.Node{Span: folder.At})
 	}
 	if k != nil {
@@ -55,18 +50,30 @@ func withFields(k, more *doctree.Node) *doctree.Node {
 	return k
 }
 
+// timeFactor returns how many times the usual rendering time an overlay gets. Kustomize compares
+// each object with every other, so twice the objects take four times as long.
+func timeFactor(objects int) float64 {
+	const usual, most = 500, 3000
+	ratio := float64(min(max(objects, usual), most)) / usual
+	return ratio * ratio
+}
+
 func (p *plan) build(ctx context.Context, folder input.Folder, k *doctree.Node) {
 	if !p.withinLimits(k) {
 		return
 	}
-	ctx, cancel := child.WithTimeLimit(ctx)
+	ctx, cancel := child.WithLongerTimeLimit(ctx, timeFactor(p.objects))
 	defer cancel()
 	output, err := builder.Run(ctx, p.request)
 	if err != nil {
 		p.fail(err, k)
 		return
 	}
-	objects, syntaxErr := yamljson.ParseJSON(filetext.NewSource("", output))
+	if output.Failure != "" {
+		p.failInLibrary(output.Failure, k)
+		return
+	}
+	objects, syntaxErr := yamljson.ParseJSON(filetext.NewSource("", output.Objects))
 	if syntaxErr != nil {
 		p.fail(syntaxErr, k)
 		return
@@ -76,48 +83,4 @@ func (p *plan) build(ctx context.Context, folder input.Folder, k *doctree.Node) 
 		document.Uncertain = cmp.Or(folder.Uncertain, p.place(object, k.Span))
 		p.result.Documents = append(p.result.Documents, document)
 	}
-}
-
-var (
-	// Each kustomization on the way to a fault wraps it once more.
-	wrapping = lazy.Regexp(`(?s)^.*(?:recursed (?:accumulation of|merging from)|couldn't make target for) path '([^']*)': `)
-	// The library quotes whole configurations and objects, which may hold secrets, and a generator's address.
-	quotation = lazy.Regexp("(?s) with config: `.*`| in object .*| in \\[\\d.*|:? \\[{\".*}]|\\*{4} Too many.*| &{0x[^}]*}")
-	// Of the objects that end up with the same id, a mark tells what one was called.
-	conflict = lazy.Regexp(`(?s)(ID conflict): .*?/fargatelint-\d+":"([^"]*/[^"]*)".*`)
-)
-
-// fail records why a build gave nothing.
-func (p *plan) fail(err error, k *doctree.Node) {
-	if limit, past := errors.AsType[limits.Limit](err); past {
-		p.refuse(limit, k.Span)
-		return
-	}
-	original := func(madeUp string) filetext.Span {
-		if match := madeUpName().FindStringSubmatch(madeUp); match != nil {
-			if number, err := strconv.Atoi(match[1]); err == nil && number < len(p.originals) {
-				return p.originals[number]
-			}
-		}
-		return k.Span
-	}
-	reason, at := err.Error(), k.Span
-	if match := wrapping().FindStringSubmatch(reason); match != nil {
-		reason, at = reason[len(match[0]):], original(match[1])
-	}
-	reason = conflict().ReplaceAllString(strings.ReplaceAll(reason, `\"`, `"`), "$1 for $2")
-	reason = madeUpName().ReplaceAllStringFunc(quotation().ReplaceAllString(reason, ""), func(madeUp string) string {
-		return original(madeUp).Locate().File
-	})
-	k.Walk(func(n *doctree.Node) {
-		if n.Sensitive {
-			reason = "Kustomize's reason is left out, since it may quote a sensitive value"
-		}
-	})
-	p.result.Unresolved = append(p.result.Unresolved, &policy.Doubt{
-		Kind: policy.NotRendered, Ref: p.top,
-		Cause:  p.top + " does not build: " + failure.OneLine(strings.Join(strings.Fields(reason), " ")),
-		Remedy: "correct it, or " + p.pipeRemedy(""),
-		Origin: at,
-	})
 }

@@ -319,8 +319,18 @@ func TestWhatDoesNotBuild(t *testing.T) {
 				"{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: a}, data: {k: hush}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: b}}",
 			"produces ID conflict for Secret/a/s;",
 		},
-		"no generator": {prod + "configMapGenerator: [{name: a, behavior: merge}]", "merging from generator: id"},
-		"secret":       {prod + "resources: [a.yaml]\n-- prod/a.yaml --\n{apiVersion: v1, kind: Secret, metadata: {annotations: {a: hush}}}", "missing metadata.name"},
+		"no generator": {prod + "configMapGenerator: [{name: a, behavior: merge}]", "merging from generator: id resid"},
+		"literal":      {prod + "configMapGenerator: [{name: a, literals: [b=hush, hush]}]", "invalid literal source: expected key=value"},
+		"repeated key": {prod + "configMapGenerator: [{name: a, literals: [b=hush, b=hush]}]", "configmap a illegally repeats the key `b`"},
+		"index": {
+			prod + "resources: [../base]\nreplacements: [{source: {name: a, fieldPath: data.b, options: {delimiter: ':', index: 3}}, targets: [{select: {name: api}}]}]\n" +
+				"configMapGenerator: [{name: a, literals: [b=hush]}]",
+			"options.index 3 is out of bounds;",
+		},
+		"wrong kind": {prod + "resources: [a.yaml]\nimages: [{name: a}]\n-- prod/a.yaml --\n{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [hush]}}", "wrong node kind"},
+		"operation":  {prod + "resources: [../base]\npatches: [{target: {name: api}, patch: '[{op: add, path: /a/b, value: hush}]'}]", `doc is missing path: "/a/b"`},
+		"alias":      {prod + "patches:\n- patch: |\n    stringData:\n      a: *hush", "prod/kustomization.yaml:4: problem: malformed YAML"},
+		"secret":     {prod + "resources: [a.yaml]\n-- prod/a.yaml --\n{apiVersion: v1, kind: Secret, metadata: {annotations: {a: hush}}}", "missing metadata.name"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := Build(t.Context(), treeOf(c.files), input.Folder{Path: "prod"})
@@ -433,4 +443,34 @@ func FuzzPlan(f *testing.F) {
 		}
 		p.place(object, k.Span)
 	})
+}
+
+func TestAnUnfamiliarReasonIsWithheld(t *testing.T) {
+	if got := safeReason("a new error about hush"); got != withheldReason {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAMalformedInlinePatchShowsNoSecret(t *testing.T) {
+	result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\npatches:\n- patch: |\n    env:\n    - value: hush: x"), input.Folder{Path: "prod"})
+	if len(result.Problems) != 1 {
+		t.Fatal(trouble(result))
+	}
+	if at := policy.Locate(result.Problems[0].Origin); at.Line != 4 || at.Snippet != "" {
+		t.Errorf("got line %d, %q", at.Line, at.Snippet)
+	}
+}
+
+func TestWhatIsLeftOutHasAKindAndARef(t *testing.T) {
+	for kustomization, want := range map[string]policy.DoubtID{
+		"resources: [gone.yaml]":                      {Kind: policy.Unreadable, Ref: "prod/gone.yaml"},
+		"resources: ['https://example.com/a.yaml']":   {Kind: policy.Remote, Ref: "https://example.com/a.yaml"},
+		"helmCharts: [{name: api}]":                   {Kind: policy.Unsupported, Ref: "the chart api"},
+		"generators: ['{apiVersion: a, kind: Sops}']": {Kind: policy.Unsupported, Ref: "the Kustomize plugin Sops"},
+	} {
+		result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\n"+kustomization), input.Folder{Path: "prod"})
+		if len(result.Unresolved) == 0 || result.Unresolved[0].ID() != want {
+			t.Errorf("%s: got %s, want %v", kustomization, trouble(result), want)
+		}
+	}
 }

@@ -42,7 +42,7 @@ func (s *scope) prefetch(written []*doctree.Node) {
 func (s *scope) fetch(written *doctree.Node, kind remote.Kind) (string, *policy.Doubt) {
 	written.Span.HideSecret(written.Text)
 	if !s.canFetch(written) {
-		why := s.unresolved(written, "", "%s is remote, and is not fetched", shown(written))
+		why := s.unresolved(policy.Remote, written, shown(written), "is remote, and is not fetched")
 		why.Remedy = s.tree.OfferFetch(why.Remedy)
 		return "", why
 	}

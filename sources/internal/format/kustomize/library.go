@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -17,7 +16,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 )
 
-var builder = child.Job[request, []byte]{Name: "kustomize", Do: buildRequest}
+var builder = child.Job[request, reply]{Name: "kustomize", Do: buildRequest}
 
 func init() { builder.Serve() }
 
@@ -25,8 +24,6 @@ func init() { builder.Serve() }
 type request struct {
 	Files []file
 	Root  string
-	// Objects counts those that the files hold or generate.
-	Objects int
 	// HasSchema is set if the build replaces the library's global OpenAPI schema.
 	HasSchema bool
 }
@@ -39,42 +36,31 @@ type file struct {
 	Mark string
 }
 
-// buildRequest does what "kustomize build" does, in the child process. It returns
-// the objects as JSON, one a line.
-func buildRequest(r request) ([]byte, error) {
-	if r.Objects > 2*partSize {
-		if g := cut(r); g != nil {
-			if parts := g.parts(partSize); g.saves(parts) {
-				if output, err := g.build(parts); !errors.Is(err, errWhole) {
-					return output, err
-				}
-			}
-		}
-	}
-	return buildWhole(r)
+// A reply holds the built objects as JSON, one a line, or else the library's error.
+type reply struct {
+	Objects []byte
+	// Failure may quote a secret, and is shown only through [safeReason].
+	Failure string
 }
 
-func buildWhole(r request) ([]byte, error) {
+// buildRequest does what "kustomize build" does, in the child process.
+func buildRequest(r request) (reply, error) {
 	objects, err := runLibrary(r)
 	if err != nil {
-		return nil, err
+		return reply{Failure: err.Error()}, nil
 	}
 	var output []byte
 	for _, object := range objects {
-		line, err := jsonLine(object)
+		line, err := object.MarshalJSON()
 		if err != nil {
-			return nil, err
+			return reply{Failure: err.Error()}, nil
 		}
-		if output = append(output, line...); len(output) > child.Output.Max {
-			return nil, child.Output
+		output = append(append(output, line...), '\n')
+		if len(output) > child.Output.Max {
+			return reply{}, child.Output
 		}
 	}
-	return output, nil
-}
-
-func jsonLine(object *resource.Resource) ([]byte, error) {
-	text, err := object.MarshalJSON()
-	return append(text, '\n'), err
+	return reply{Objects: output}, nil
 }
 
 func runLibrary(r request) ([]*resource.Resource, error) {

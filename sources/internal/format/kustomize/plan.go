@@ -39,7 +39,8 @@ type plan struct {
 	layers    []*layer
 	result    input.Result
 
-	references, size, values int
+	// These count what has been included so far: paths, bytes, YAML values and Kubernetes objects.
+	references, size, values, objects int
 	// past is set once a limit is passed; nothing more is read.
 	past bool
 	// partial is set once objects were left out, so that a patch may lack its target.
@@ -110,10 +111,21 @@ func (p *plan) pipeRemedy(flags string) string {
 	return "pipe in the built manifests: kustomize build " + flags + p.top + " | fargatelint check INFRA_DIR -"
 }
 
-// unresolved records something that has to be left out.
-func (p *plan) unresolved(at *doctree.Node, flags, format string, args ...any) *policy.Doubt {
-	why := &policy.Doubt{Cause: fmt.Sprintf(format, args...), Remedy: p.pipeRemedy(flags), Origin: at}
+// unresolved records something that has to be left out. Its cause is ref followed by predicate:
+// "base/gone.yaml" and "does not exist".
+func (p *plan) unresolved(kind policy.DoubtKind, at *doctree.Node, ref, predicate string) *policy.Doubt {
+	why := &policy.Doubt{Kind: kind, Ref: ref, Cause: ref + " " + predicate, Remedy: p.pipeRemedy(""), Origin: at}
 	p.result.Unresolved = append(p.result.Unresolved, why)
+	return why
+}
+
+// unreadable records a path that leads to nothing that can be read. The doubt refers to name, the path
+// in the repository, because two overlays that both list patch.yaml mean different files.
+func (p *plan) unreadable(written *doctree.Node, name, predicate string) *policy.Doubt {
+	why := p.unresolved(policy.Unreadable, written, shown(written), predicate)
+	if !written.Sensitive {
+		why.Ref = failure.OneLine(remote.Shown(name))
+	}
 	return why
 }
 
@@ -124,7 +136,8 @@ func shown(written *doctree.Node) string {
 
 // resolve returns the name in the tree of a path that the kustomization holds. kind is what it is if it is remote.
 func (s *scope) resolve(written *doctree.Node, kind remote.Kind) (string, fs.FileInfo, *policy.Doubt) {
-	if s.references++; !s.withinLimits(written) {
+	s.references++
+	if !s.withinLimits(written) {
 		return "", nil, policy.Malformed
 	}
 	if !written.Is(doctree.String) || written.Text == "" {
@@ -134,20 +147,21 @@ func (s *scope) resolve(written *doctree.Node, kind remote.Kind) (string, fs.Fil
 	name := path.Join(s.dir, written.Text)
 	if s.isRemote(written) {
 		var why *policy.Doubt
-		if name, why = s.fetch(written, kind); why != nil {
+		name, why = s.fetch(written, kind)
+		if why != nil {
 			return "", nil, why
 		}
 	}
 	info, err := fs.Stat(s.tree.FS, name)
 	switch {
 	case path.IsAbs(written.Text) || errors.Is(err, failure.ErrOutside):
-		return "", nil, s.unresolved(written, "", "%s is outside the repository, and is not read", shown(written))
+		return "", nil, s.unreadable(written, name, "is outside the repository, and is not read")
 	case errors.Is(err, fs.ErrNotExist):
-		why := s.unresolved(written, "", "%s does not exist", shown(written))
+		why := s.unreadable(written, name, "does not exist")
 		why.Remedy = "correct the path, or generate the file before the check"
 		return "", nil, why
 	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
-		return "", nil, s.unresolved(written, "", "%s cannot be read", shown(written))
+		return "", nil, s.unreadable(written, name, "cannot be read")
 	}
 	s.result.Claims = append(s.result.Claims, name)
 	if !info.IsDir() && !s.hasRoomFor(info, written) {
@@ -178,7 +192,7 @@ func (p *plan) readFile(name string, written *doctree.Node) (text, *policy.Doubt
 		p.refuse(limit, written)
 		return text{}, policy.Malformed
 	} else if err != nil {
-		return text{}, p.unresolved(written, "", "%s cannot be read as a file", remote.Shown(name))
+		return text{}, p.unresolved(policy.Unreadable, written, remote.Shown(name), "cannot be read as a file")
 	}
 	documents, errs := yamljson.ParseYAML(source)
 	return p.checked(text{source.Text, documents, source.At(1, 0)}, errs)
@@ -192,7 +206,7 @@ func (p *plan) readInline(holder *doctree.Node) (text, *policy.Doubt) {
 	return p.checked(text{[]byte(holder.Text), documents, holder.Span}, errs)
 }
 
-// checked lets a text through only if our own parser took it within the limits.
+// checked lets a text through only if it parsed within the limits, since Kustomize has none.
 func (p *plan) checked(t text, errs []*yamljson.SyntaxError) (text, *policy.Doubt) {
 	p.values += doctree.CountValues(t.documents...)
 	if len(errs) == 0 {
@@ -201,7 +215,7 @@ func (p *plan) checked(t text, errs []*yamljson.SyntaxError) (text, *policy.Doub
 	if limit, past := errors.AsType[limits.Limit](errs[0]); past {
 		p.refuse(limit, errs[0].Span)
 	} else if strings.Contains(string(t.data), "{{") {
-		return text{}, p.unresolved(&doctree.Node{Span: errs[0].Span}, "", "%s is a template, not YAML", t.at.Locate().File)
+		return text{}, p.unresolved(policy.Placeholder, &doctree.Node{Span: errs[0].Span}, t.at.Locate().File, "is a template, not YAML")
 	} else {
 		for _, err := range errs {
 			problem := err.Problem()
@@ -218,7 +232,7 @@ func (p *plan) checked(t text, errs []*yamljson.SyntaxError) (text, *policy.Doub
 func (p *plan) load(dir string, written *doctree.Node) (*doctree.Node, *policy.Doubt) {
 	name := FileIn(p.tree, dir)
 	if name == "" {
-		return nil, p.unresolved(written, "", "%s has no kustomization file", remote.Shown(dir))
+		return nil, p.unresolved(policy.NotRendered, written, remote.Shown(dir), "has no kustomization file")
 	}
 	p.result.Claims = append(p.result.Claims, dir, name)
 	t, why := p.readFile(name, written)

@@ -22,10 +22,10 @@ var pathFree = []string{
 // name. It goes in the order in which Kustomize works, so that later layers win.
 func (s *scope) rewrite(k *doctree.Node) string {
 	s.prefetch(entries(k, "resources", "bases", "components"))
-	resources, _ := s.includeAll(entries(k, "resources", "bases")) // a missing resource changes no other
+	resources, _ := s.includeAll(entries(k, "resources", "bases")) // a resource that is left out changes none of the others
 	members := append(fields(k, pathFree...), newList("resources", resources))
 	s.leaveOutGenerators(k)
-	s.request.Objects += len(entries(k, "configMapGenerator", "secretGenerator"))
+	s.objects += len(entries(k, "configMapGenerator", "secretGenerator"))
 	members = append(members,
 		newList("configurations", s.schemas(entries(k, "configurations"))),
 		newList("crds", s.schemas(entries(k, "crds"))),
@@ -86,7 +86,7 @@ func (s *scope) include(written *doctree.Node) (string, *policy.Doubt) {
 		return "", why
 	}
 	objects := objectsIn(t.documents)
-	s.request.Objects += len(objects)
+	s.objects += len(objects)
 	for _, object := range objects {
 		if object.Scalar("kind") == "ConfigMap" {
 			s.configMaps[object.Scalar("metadata", "name")] = true
@@ -99,14 +99,15 @@ func (s *scope) include(written *doctree.Node) (string, *policy.Doubt) {
 func (s *scope) leaveOutGenerators(k *doctree.Node) {
 	for _, chart := range entries(k, "helmCharts", "helmChartInflationGenerator") {
 		name := cmp.Or(field(chart, "name"), field(chart, "chartName")).Value()
-		s.unresolved(chart, "--enable-helm ", "the chart %s is inflated by Kustomize, which has to run helm", name).Missing = "kustomize --enable-helm"
+		why := s.unresolved(policy.Unsupported, chart, "the chart "+name.String(), "is inflated by Kustomize, which has to run helm")
+		why.Remedy, why.Missing = s.pipeRemedy("--enable-helm "), "kustomize --enable-helm"
 		s.partial = true
 	}
 	for _, entry := range entries(k, "generators") {
 		configs, why := s.configs(entry)
 		s.partial = s.partial || why != nil || len(configs) > 0
 		for _, config := range configs {
-			// No placement depends on these, or else a replacement fails for lack of them.
+			// A ConfigMap or a Secret moves no pod. If a replacement reads it, the build fails and says so.
 			if !isBuiltin(config, "ConfigMapGenerator", "SecretGenerator") {
 				s.plugin(config)
 			}
@@ -136,8 +137,8 @@ func (s *scope) openAPI(written []*doctree.Node) *doctree.Node {
 	return newMap(names[0].Keyed("path")).Keyed("openapi")
 }
 
-// configMapGenerators keeps the data, since replacements may read it. A file that
-// is not there is often one that git ignores; it is missed only if one does.
+// configMapGenerators keeps the data, since replacements may read it. A missing file, such as a .env
+// that git ignores, is left out in silence: the build fails only if a replacement needs one of its keys.
 func (s *scope) configMapGenerators(written []*doctree.Node) []*doctree.Node {
 	var generators []*doctree.Node
 	for _, generator := range written {

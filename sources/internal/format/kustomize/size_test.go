@@ -26,3 +26,11 @@ func TestTheLastFileCountsTowardsTheSizeLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTimeLimitGrowsWithTheObjects(t *testing.T) {
+	for objects, want := range map[int]float64{0: 1, 500: 1, 1000: 4, 2500: 25, 1_000_000: 36} {
+		if got := timeFactor(objects); got != want {
+			t.Errorf("%d objects get %v times the limit, want %v", objects, got, want)
+		}
+	}
+}

@@ -119,13 +119,12 @@ func (s *scope) replacements(written []*doctree.Node) []*doctree.Node {
 	return replacements
 }
 
-// replacementTransformers returns one for each replacement, so that a part of a build can do without the others.
+// replacementTransformers returns the transformer that makes the replacements, or none if there are none.
 func replacementTransformers(replacements []*doctree.Node) []*doctree.Node {
-	var configs []*doctree.Node
-	for _, replacement := range replacements {
-		configs = append(configs, builtin("ReplacementTransformer", newList("replacements", []*doctree.Node{replacement})))
+	if len(replacements) == 0 {
+		return nil
 	}
-	return configs
+	return []*doctree.Node{builtin("ReplacementTransformer", newList("replacements", replacements))}
 }
 
 // configs returns the configurations that an entry of "generators" or "transformers" stands for.
@@ -147,7 +146,7 @@ func (s *scope) configs(entry *doctree.Node) ([]*doctree.Node, *policy.Doubt) {
 		return nil, why
 	}
 	if len(fields(k, "apiVersion", "kind", "metadata", "resources")) < len(k.Children) {
-		return nil, s.unresolved(entry, "", "the plugin configurations in %s are themselves kustomized", remote.Shown(name))
+		return nil, s.unresolved(policy.NotEvaluated, entry, "the plugin configurations in "+remote.Shown(name), "are themselves kustomized")
 	}
 	var configs []*doctree.Node
 	for _, resource := range entries(k, "resources") {
@@ -201,7 +200,9 @@ func asSettings(config *doctree.Node) *doctree.Node {
 }
 
 func (s *scope) plugin(config *doctree.Node) *policy.Doubt {
-	return s.unresolved(config, "--enable-alpha-plugins ", "the Kustomize plugin %s is not run", config.Get("kind").Value())
+	why := s.unresolved(policy.Unsupported, config, "the Kustomize plugin "+config.Get("kind").Value().String(), "is not run")
+	why.Remedy = s.pipeRemedy("--enable-alpha-plugins ")
+	return why
 }
 
 func isBuiltin(config *doctree.Node, kinds ...string) bool {
@@ -218,13 +219,11 @@ func marker(mark string) *doctree.Node {
 	return builtin("AnnotationsTransformer", newMap(newText(mark, "-")).Keyed("annotations"), newList("fieldSpecs", []*doctree.Node{everywhere}))
 }
 
-const documentStart = "---\n"
-
 // addConfigs adds a file of transformers, each under a name of its own.
 func (p *plan) addConfigs(configs []*doctree.Node, at filetext.Span) *doctree.Node {
 	var data []byte
 	for i, config := range configs {
-		data = config.With(newText("", strconv.Itoa(i)), "metadata", "name").AppendJSON(append(data, "\n"+documentStart...))
+		data = config.With(newText("", strconv.Itoa(i)), "metadata", "name").AppendJSON(append(data, "\n---\n"...))
 	}
 	return newText("", p.addFile(at, data, ""))
 }

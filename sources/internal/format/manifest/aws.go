@@ -51,7 +51,8 @@ func (r *reader) awsClient(pod *policy.Pod, container *policy.Container, from *c
 			}
 		}
 	}
-	if noteUnknown(pod, unknown); unknown == nil {
+	noteUnknown(pod, unknown)
+	if unknown == nil {
 		pod.AWS.LacksVPC = path(container.Path).to("args")
 	}
 }

@@ -35,7 +35,8 @@ type item struct {
 }
 
 func (it *item) parse() (*doctree.Node, *yamljson.SyntaxError) {
-	// Padding makes the first line a whole one. Far into a line it would cost too much, and the columns are moved instead.
+	// An item may start in the middle of a line. Spaces before it keep its columns right. In a dump
+	// that is one long line they would take too much memory, so the columns are shifted afterward.
 	const widestPadding = 32
 	padding, shift := it.at.Column-1, 0
 	if padding > widestPadding {
@@ -71,7 +72,8 @@ func (it *item) Locate(path ...string) policy.Location {
 	return it.at
 }
 
-// release lets go of the batch's buffer, and keeps the text or only the place of the name.
+// release stops the item from using the batch's buffer. Early in a dump it copies its text;
+// past [exactPlacesWithin] it keeps only the place of the pod's name.
 func (it *item) release(name string) {
 	if it.keepsText {
 		it.text = bytes.Clone(it.text)
@@ -110,7 +112,7 @@ func (b *batch) add(it *item) bool {
 // otherValues bounds what a stream holds besides its pods, since those objects are kept whole.
 var otherValues = limits.Limit{Name: "dump size", Max: 5_000_000, Unit: "values outside its pods"}
 
-// decode adds the size of what it keeps whole to kept.
+// decode reads the batch's pods. Other items stay document trees, whose size it adds to kept.
 func (b *batch) decode(apiVersion, listKind string, kept *atomic.Int64) {
 	defer func() {
 		if cause := recover(); cause != nil { // no caller is on this goroutine to do it
@@ -119,10 +121,9 @@ func (b *batch) decode(apiVersion, listKind string, kept *atomic.Int64) {
 	}()
 	mayHoldPods := (apiVersion == "" || apiVersion == "v1") && itemKind(listKind) == "Pod"
 	var previous *policy.Workload
-	var pods podDecoder
 	for _, it := range b.items {
 		r := reader{Context: input.Context{FromCluster: true}, kind: "Pod", json: it.text, source: it}
-		if mayHoldPods && (!it.keepsText && pods.tryPruned(&r, listKind) || pods.try(&r, it.text, listKind)) {
+		if mayHoldPods && r.addListedPod(listKind) {
 			w := r.result.Workloads[0]
 			it.release(w.Name.Text)
 			shareReplica(previous, w)

@@ -35,7 +35,8 @@ func (r *reader) addPod(pod *object[corev1.PodSpec]) {
 	r.FromCluster = r.FromCluster || pod.Metadata.UID != "" || pod.Status.Phase != ""
 	if w := r.workload(&pod.Metadata, &corev1.PodTemplateSpec{ObjectMeta: pod.Metadata, Spec: pod.Spec}, nil); w != nil {
 		w.Phase, w.Replicas = pod.Status.Phase, 1
-		if w.FromCluster = r.FromCluster; w.FromCluster {
+		w.FromCluster = r.FromCluster
+		if w.FromCluster {
 			r.observed(w, pod.Metadata.Annotations, pod.Spec.SchedulerName)
 		}
 	}
@@ -156,7 +157,10 @@ func readCustom(r *reader) {
 	}]](r)
 	if !ok {
 		problem := r.result.Problems[0]
-		r.result = input.Result{Unresolved: []*policy.Doubt{{Cause: problem.Message, Remedy: problem.Fix, Origin: problem.Origin}}}
+		r.result = input.Result{Unresolved: []*policy.Doubt{{
+			Kind: policy.UnknownKind, Ref: problem.Subject,
+			Cause: problem.Message, Remedy: problem.Fix, Origin: problem.Origin,
+		}}}
 		return
 	}
 	var added []policy.Label

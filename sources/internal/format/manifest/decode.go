@@ -52,11 +52,6 @@ func isHuge(text []byte) bool {
 // unmarshal decodes the object into what a pointer leads to.
 func (r *reader) unmarshal(into any) error {
 	if r.tree != nil {
-		value := reflect.ValueOf(into).Elem()
-		if fill(value, r.tree) {
-			return nil
-		}
-		value.SetZero()
 		r.json = r.tree.AppendJSON(nil)
 	}
 	return json.Unmarshal(r.json, into, decodeOptions)
@@ -87,7 +82,7 @@ func (r *reader) isAtPlaceholder(err error) bool {
 func (r *reader) typeProblem(err error) policy.Problem {
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return policy.Problem{Message: yamljson.JSONError(err).Error(), Fix: "correct the syntax", Origin: r.source}
+		return policy.Problem{Message: yamljson.JSONError(err, filetext.Span{}).Error(), Fix: "correct the syntax", Origin: r.source}
 	}
 	root := r.root
 	if root == nil {

@@ -63,7 +63,7 @@ func Read(doc input.Document) (input.Result, bool) {
 		r.object(row)
 	} else {
 		readSpec(&r)
-		hideSecrets(root, r.result.Problems)
+		hideSecrets(root, &r.result)
 	}
 	return r.result, true
 }
@@ -79,8 +79,8 @@ func meantKind(apiVersion, kind string) string {
 	return ""
 }
 
-// object passes over a malformed one. It is not a workload, so it is not ours
-// to validate; the rules treat it as missing from the input.
+// object reads something that is not a workload, such as a Service. A malformed one is not
+// ours to report, and the rules treat it as missing from the input.
 func (r *reader) object(row *kinds.Kind) {
 	if row.Type == nil || row.Unchecked || r.unmarshal(reflect.New(row.Type).Interface()) == nil {
 		r.result.Objects = []input.Object{row.Object(r.meta(&metav1.ObjectMeta{}), r.Uncertain, func(name string) *doctree.Node { return r.root.Get(name) })}
@@ -117,13 +117,16 @@ func ReadPod(raw []byte, origin policy.Locator) input.Result {
 	return r.result
 }
 
-// A reader reads one object. The typed decode of its tree, or else of its json, decides what is
-// well-formed; root, where there is one, adds unknowns, secrets and places.
+// A reader reads one object. Decoding it into its Kubernetes type decides whether it is well-formed.
 type reader struct {
 	input.Context
-	kind       string
-	json       []byte
-	tree, root *doctree.Node
-	source     policy.Locator
-	result     input.Result
+	kind string
+	// json is what is decoded. It is written from tree, unless the object came as JSON and tree is nil.
+	json []byte
+	tree *doctree.Node
+	// root says what a Kubernetes type cannot: which values are unknown or sensitive, and where each
+	// was written. It is nil for a pod from a cluster.
+	root   *doctree.Node
+	source policy.Locator
+	result input.Result
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 )
 
-// podAnnotations are those that are kept of a template. An observed pod keeps all but the last.
+// podAnnotations are the annotations of a pod template that rules read. For a pod from a cluster
+// the last, CapacityProvisioned, is left out: [reader.observed] parses it into a size.
 var podAnnotations = []string{
 	policy.ComputeType, policy.IgnoreAnnotation, "sidecar.istio.io/inject", "kuma.io/sidecar-injection", "linkerd.io/inject", capacityAnnotation,
 }
@@ -141,7 +142,8 @@ func (r *reader) resources(pod *policy.Pod, container *policy.Container, from *c
 		if unknown == nil && hasRequest {
 			return scaled(requested), limit, false
 		}
-		if unknown = cmp.Or(unknown, unknownLimit); unknown != nil {
+		unknown = cmp.Or(unknown, unknownLimit)
+		if unknown != nil {
 			pod.UnknownSize = unknown
 			return 0, limit, false
 		}

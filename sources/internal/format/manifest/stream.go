@@ -61,7 +61,7 @@ func StreamJSON(from io.Reader, file string, untracked bool) (input.Result, bool
 			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 				s.text.advance(min(syntax.ByteOffset, s.text.offset+int64(len(bytes.TrimRight(s.text.pending.Bytes(), " \r\n")))))
 			}
-			s.result.Problems = append(s.result.Problems, (&yamljson.SyntaxError{Span: s.here(), Err: yamljson.JSONError(err)}).Problem())
+			s.result.Problems = append(s.result.Problems, yamljson.JSONError(err, s.here()).Problem())
 			return s.result, s.isOurs
 		}
 	}
@@ -84,10 +84,10 @@ func (s *stream) here() filetext.Span {
 // list reads one top-level value. Its items are decoded on every core meanwhile.
 func (s *stream) list() (err error) {
 	if s.decoder.PeekKind() != '{' {
-		if err = s.decoder.SkipValue(); err == nil {
-			err = errors.New("malformed JSON: a list is followed by something that is not an object")
+		if err := s.decoder.SkipValue(); err != nil {
+			return err
 		}
-		return err
+		return errors.New("malformed JSON: a list is followed by something that is not an object")
 	}
 	_, _ = s.decoder.ReadToken() // the brace that was just peeked
 	s.text.advance(s.decoder.InputOffset() - 1)

@@ -31,9 +31,11 @@ func (r *reader) unknownAt(at path, steps ...string) *policy.Doubt {
 	node := r.root
 	for _, part := range [][]string{at, steps} {
 		for _, step := range part {
-			if node = node.Get(step); node == nil {
+			node = node.Get(step)
+			if node == nil {
 				return nil
-			} else if node.Uncertain != nil {
+			}
+			if node.Uncertain != nil {
 				return node.Uncertain
 			}
 		}
@@ -45,7 +47,8 @@ func (r *reader) unknownAt(at path, steps ...string) *policy.Doubt {
 func (r *reader) isThere(at path, steps ...string) bool {
 	node := r.root.Get(at...)
 	for _, step := range steps {
-		if node = node.Get(step); node != nil && node.Uncertain != nil {
+		node = node.Get(step)
+		if node != nil && node.Uncertain != nil {
 			return false
 		}
 	}
@@ -95,7 +98,8 @@ func (r *reader) meta(metadata *metav1.ObjectMeta) policy.Meta {
 		Source:    r.source,
 	}
 	if generate := r.value(metadata.GenerateName, nil, "metadata", "generateName"); meta.Name.Is("") && !generate.Is("") {
-		meta.Name, meta.Name.Unknown = generate, generatedName
+		meta.Name = generate
+		meta.Name.Unknown, meta.Name.Rest = generatedName, nil // the name ends in random letters
 	}
 	if meta.Namespace.Is("") || r.OverrideNamespace {
 		meta.Namespace = r.Namespace

@@ -48,7 +48,8 @@ func Read(tree *filetext.Tree, folder input.Folder, kustomizationIn func(dir str
 			if isMalformed && folder.Ignores(name) == nil {
 				result.Unparsed = append(result.Unparsed, name)
 			}
-			if values += doctree.CountValues(documents...); len(documents) == 0 {
+			values += doctree.CountValues(documents...)
+			if len(documents) == 0 {
 				break
 			}
 			switch why := folder.Ignores(name); {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 var job = Job[string, string]{Name: "test", Do: func(request string) (string, error) {
@@ -88,6 +89,18 @@ func TestARunGivesLessTimeAfterTwoTimeouts(t *testing.T) {
 			if cancel(); !errors.Is(context.Cause(ctx), want) {
 				t.Errorf("got %v, want %v", context.Cause(ctx), want)
 			}
+		}
+	})
+}
+
+func TestLargeWorkGetsLonger(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		ctx, cancel := WithLongerTimeLimit(t.Context(), 2.5)
+		defer cancel()
+		<-ctx.Done()
+		if waited, cause := time.Since(start), context.Cause(ctx); waited != 50*time.Second || !strings.Contains(cause.Error(), "50 seconds") {
+			t.Errorf("after %v: %v", waited, cause)
 		}
 	})
 }

@@ -25,7 +25,13 @@ func CountTimeouts(ctx context.Context) context.Context {
 
 // WithTimeLimit returns a context that ends with a limit as its cause.
 func WithTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return WithLongerTimeLimit(ctx, 1)
+}
+
+// WithLongerTimeLimit is [WithTimeLimit] for large work, which gets factor times the usual [Time].
+func WithLongerTimeLimit(ctx context.Context, factor float64) (context.Context, context.CancelFunc) {
 	limit := Time
+	limit.Max = int(float64(Time.Max) * factor)
 	timeouts, isCounted := ctx.Value(timeoutsKey{}).(*atomic.Int32)
 	if isCounted && timeouts.Load() >= 2 {
 		limit = shortTime

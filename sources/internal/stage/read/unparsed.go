@@ -144,7 +144,7 @@ func templateLine(source *filetext.Source, err *yamljson.SyntaxError) int {
 	case pastLimit || !ourOpening().Match(source.Text) && !readers.MayHoldProfiles(source.Text):
 	case strings.Contains(source.File, "{{"):
 		return 1
-	case strings.HasPrefix(err.Error(), "malformed JSON"):
+	case err.IsJSON:
 		// Strings may hold anything, so only the place of the error tells.
 		if rest := []rune(string(source.Line(int(err.Span.Line)))); directive().MatchString(string(rest[min(max(int(err.Span.Column)-2, 0), len(rest)):])) {
 			return int(err.Span.Line)
