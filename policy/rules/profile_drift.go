@@ -46,7 +46,7 @@ func checkProfileDrift(s *scope) {
 			})
 		case i >= 0 && len(subject.Unknowns()) == 0 && !policy.SameSelectors(subject, live):
 			differs := fmt.Sprintf("selects %s in EKS, but is declared to select %s", spellSelectors(live), spellSelectors(subject))
-			if strings.Contains(spellSelectors(subject), policy.Value{Sensitive: true}.String()) {
+			if slices.ContainsFunc(subject.Selectors, holdsSecret) {
 				differs = "has other selectors in EKS than are declared" // the live ones would give the secret away
 			}
 			s.reportProfile(subject, Finding{
@@ -55,6 +55,12 @@ func checkProfileDrift(s *scope) {
 			})
 		}
 	}
+}
+
+func holdsSecret(selector policy.Selector) bool {
+	return selector.Namespace.Sensitive || slices.ContainsFunc(selector.Labels.Items, func(label policy.Label) bool {
+		return label.Key.Sensitive || label.Value.Sensitive
+	})
 }
 
 func spellSelectors(profile *policy.Profile) string {

@@ -6,18 +6,18 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
 // Markers are substrings of which every such file holds one.
 var Markers = []string{`"cluster_id"`, `"more_profiles"`}
 
-// hidden is what the output has in the place of a sensitive value.
-var hidden = policy.Value{Sensitive: true}.String()
+// hidden matches what the output has in the place of a sensitive value, such as "(sensitive)" or "(TF_VAR_team)".
+var hidden = lazy.Regexp(`^\((sensitive|TF_[^)]*)\)`)
 
 type reader struct {
 	input.Result
@@ -74,7 +74,7 @@ func unknown(cause string, at *doctree.Node) *policy.Doubt {
 func (r *reader) cluster(id string, name *doctree.Node) *input.Cluster {
 	if _, seen := r.byID[id]; !seen {
 		cluster := input.Cluster{Ref: id, IsApart: true}
-		if !name.Is(doctree.Null) && name.Text != hidden {
+		if !name.Is(doctree.Null) && !hidden().MatchString(name.Text) {
 			cluster.Name = r.Text(name, "a cluster's name")
 		}
 		r.byID[id], r.Clusters = len(r.Clusters), append(r.Clusters, cluster)
@@ -84,7 +84,7 @@ func (r *reader) cluster(id string, name *doctree.Node) *input.Cluster {
 
 // value reads a string that is null or hidden if it is not known. The first release gave no details.
 func (r *reader) value(written, details, at *doctree.Node, what string) policy.Value {
-	if details == nil && !written.Is(doctree.Null) && written.Text != hidden {
+	if details == nil && !written.Is(doctree.Null) && !hidden().MatchString(written.Text) {
 		return r.Text(written, what)
 	}
 	at = cmp.Or(written, at)
@@ -125,7 +125,7 @@ func (r *reader) selector(entry *doctree.Node) policy.Selector {
 		members = slices.Concat(entry.Get("known_labels").Items(), details.Items())
 	}
 	for _, member := range members {
-		if strings.HasPrefix(member.Key, hidden) {
+		if hidden().MatchString(member.Key) {
 			selector.Labels.More = unknown("", member)
 			continue
 		}

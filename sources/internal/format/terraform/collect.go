@@ -168,7 +168,9 @@ func (m *instance) member(block *config.Block, name string, scope lang.Scope, pa
 	if first < 0 {
 		return nil
 	}
-	list := m.Collect(lang.List, m.nested(block, name, scope, path, m.blockValue))
+	// Nothing is computed from this list, so a block that the environment switches on is printed as it is written.
+	items, _ := m.nested(block, name, scope, path, m.blockValue)
+	list := m.Collect(lang.List, items)
 	list.At = block.Blocks[first].At
 	return list
 }

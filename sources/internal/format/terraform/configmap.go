@@ -37,6 +37,6 @@ func (m *instance) withMembers(v *lang.Value, chosen func(key string) bool, chan
 		}
 	}
 	changed := m.Collect(lang.Object, items)
-	changed.At, changed.Sensitive = v.At, v.Sensitive
+	changed.At, changed.Secrecy = v.At, v.Secrecy
 	return changed
 }

@@ -66,7 +66,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 			return !envname.Same(root.Environment.Name, opts.Cluster) && !slices.Contains(tfresource.ClusterNames(root), opts.Cluster)
 		})
 	} else if len(roots) > 0 && hasOwnCluster(files, alone.Root, roots, needs.variables) {
-		alone.Environment = &policy.Environment{Name: tfresource.ClusterNames(alone.Root)[0]}
+		alone.Environment = &policy.Environment{Name: tfresource.ClusterTitle(alone.Root)}
 		roots = append(roots, alone.Root)
 	}
 	if len(roots) == 0 {

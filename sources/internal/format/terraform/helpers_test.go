@@ -61,6 +61,13 @@ func describeSelector(s *policy.Selector) string {
 	return text
 }
 
+func describeSetting(setting policy.Value) string {
+	if setting.IsKnown() {
+		return setting.Text
+	}
+	return string(setting.Unknown.Kind) + " " + setting.Unknown.Ref
+}
+
 // describeNode writes the leaves of a document, each with its line.
 func describeNode(n *doctree.Node) string {
 	var leaves []string
@@ -85,17 +92,20 @@ func describe(roots []input.Root, tree *filetext.Tree) []string {
 		result := tfresource.Read(root)
 		for _, cluster := range result.Clusters {
 			for _, p := range cluster.Profiles {
-				var selectors, places []string
+				var selectors, places, namespaces []string
 				for _, s := range p.Selectors {
 					selectors, places = append(selectors, describeSelector(&s)), append(places, line(s.Locate()))
+					namespaces = append(namespaces, strings.Join(s.Namespace.Pieces(), "*"))
 				}
 				add("profile %s%s | %s", maybe(p.Uncertain), p.Name, strings.Join(selectors, " | "))
 				add("address %s", p.Address)
 				add("cluster %s", strings.TrimSpace(cluster.Name.String()+" "+cluster.Ref))
 				add("at %s", strings.Join(places, " "))
-				add("settings %q %q", p.Settings[policy.SettingRole].Text, p.Settings[policy.SettingSubnets].Text)
+				add("settings %q %q", describeSetting(p.Settings[policy.SettingRole]), describeSetting(p.Settings[policy.SettingSubnets]))
+				add("matches %s", strings.Join(namespaces, " | "))
 				for _, why := range p.Unknowns() {
 					add("unknown %s", why.Cause)
+					add("doubt %s %s", why.Kind, why.Ref)
 					add("remedy %s", why.Remedy)
 				}
 			}
@@ -161,7 +171,8 @@ func checkCase(t *testing.T, archive *txtar.Archive) {
 		}
 	}
 	got := slices.DeleteFunc(describe(readFiles(archive.Files, opts)), func(text string) bool {
-		if strings.Contains(text, "hush") {
+		// The fact "matches" has the known text of each namespace, secret or not.
+		if strings.Contains(text, "hush") && !strings.HasPrefix(text, "matches") {
 			t.Errorf("a secret is printed: %s", text)
 		}
 		return !kinds[strings.Fields(text)[0]]

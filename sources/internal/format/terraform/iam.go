@@ -48,8 +48,8 @@ func (m *instance) policyText(d *config.Declaration, rep *repetition, reference 
 // parsePolicy returns the IAM document in a text, with the unknowns that are in it, or else the text.
 func (m *instance) parsePolicy(text *lang.Value) *lang.Value {
 	if document := m.policies[text.Refers]; document != nil && !text.MayNotRefer {
-		v := document().Copy()
-		v.At, v.Sensitive = text.At, v.Sensitive || text.Sensitive
+		v := document().With(text.Secrecy).Copy()
+		v.At = text.At
 		return v
 	}
 	if documents, ok := m.Documents(text); ok && len(documents) == 1 {
@@ -76,11 +76,11 @@ func (m *instance) parseMapRoles(d *config.Declaration, data *lang.Value) *lang.
 			roles[j].Value = m.withRoleName(roles[j].Value)
 		}
 		parsed := m.Collect(lang.Tuple, roles)
-		parsed.At, parsed.Sensitive = items[i].Value.At, items[i].Value.Sensitive
+		parsed.At, parsed.Secrecy = items[i].Value.At, items[i].Value.Secrecy
 		items[i].Value = parsed
 	}
 	parsed := m.Collect(lang.Object, items)
-	parsed.At, parsed.Sensitive = data.At, data.Sensitive
+	parsed.At, parsed.Secrecy = data.At, data.Secrecy
 	return parsed
 }
 

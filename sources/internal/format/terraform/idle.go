@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 )
@@ -11,7 +12,7 @@ func (m *instance) instancesOrBlank(d *config.Declaration) []*repetition {
 		return reps
 	}
 	address := m.prefix + d.Address + "[none]"
-	blank := lang.NewUnknown(m.Because(m.prefix+d.Address+" has no instance", lang.PlanRemedy, m.place(d.Block)))
+	blank := lang.NewUnknown(m.Doubt(policy.MayNotExist, m.prefix+d.Address, m.prefix+d.Address+" has no instance", lang.PlanRemedy, m.place(d.Block)))
 	return []*repetition{{address: address, scope: m.scope().With("count", blank).With("each", blank)}}
 }
 

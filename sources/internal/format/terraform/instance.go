@@ -65,7 +65,7 @@ func (m *instance) resolve(names []string) (*lang.Value, int) {
 	case address == "terraform.workspace", address == "tofu.workspace", address == "terraform.env":
 		return m.workspace(), used
 	case names[0] == "ephemeral":
-		return m.Refer(lang.Reference{Path: m.prefix + address, Predicate: afterApply, Remedy: lang.PlanRemedy}), used
+		return m.Refer(lang.Reference{Kind: policy.AfterApply, Path: m.prefix + address, Predicate: afterApply, Remedy: lang.PlanRemedy}), used
 	case len(m.module.Problems) > 0:
 		return lang.NewUnknown(policy.Malformed), used
 	}
@@ -144,7 +144,7 @@ func (m *instance) source(call *config.Declaration) string {
 	}
 	v := m.Eval(expression, m.scope(), m.prefix+call.Address+".source")
 	switch {
-	case v.Sensitive || v.Kind != lang.String && !strings.Contains(v.Text, "?"):
+	case v.IsSecret() || v.Kind != lang.String && !strings.Contains(v.Text, "?"):
 		return ""
 	case v.Kind != lang.String:
 		return v.Text + unknownPart
@@ -155,12 +155,13 @@ func (m *instance) source(call *config.Declaration) string {
 const initRemedy = "run terraform init (or terraform get) before the check, or check a plan"
 
 func (m *instance) callValue(call *config.Declaration, rep *repetition) *lang.Value {
-	outputs := lang.Reference{Path: rep.address, Predicate: afterApply, Remedy: lang.PlanRemedy, At: m.place(call.Block)}
+	outputs := lang.Reference{Kind: policy.AfterApply, Path: rep.address, Predicate: afterApply, Remedy: lang.PlanRemedy, At: m.place(call.Block)}
 	source := m.source(call)
 	switch s := m.callee(m.site, call, source); {
 	case s.refused:
 		return lang.NewUnknown(policy.Malformed)
 	case s.module == nil, s.standIn && m.needOfModule(s) != always:
+		outputs.Kind = policy.Remote
 		outputs.Predicate, outputs.Remedy = "comes from a module that is not on disk", m.offerFetch(source, initRemedy)
 	case s.standIn:
 		outputs.Remedy = m.offerFetch(source, initRemedy)

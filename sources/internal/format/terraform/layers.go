@@ -22,8 +22,9 @@ type varFiles struct {
 	byName map[string][]string
 }
 
-// sortVarFiles makes environments of the files that set a needed variable, with the layers under
-// each. It also returns the files that may or may not go with those.
+// sortVarFiles makes an environment of each var file, such as prod.tfvars, that sets a variable on which a cluster or
+// profile depends. Layers, such as common.tfvars, go under each. maybe holds the files that set such a variable too, but
+// are neither: small.tfvars beside prod.tfvars and dev.tfvars may be passed with either one, or not at all.
 func sortVarFiles(files *loader, dir string, names []string, needed map[string]bool) (environments []policy.Environment, maybe []string) {
 	v := varFiles{loader: files, dir: dir, needed: needed, byName: map[string][]string{}}
 	for _, name := range names {
@@ -64,7 +65,8 @@ func (v *varFiles) setsVariable(names []string, variable string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return sets(v.variables(name), variable) })
 }
 
-// spreadOwnLayers puts "prod" under "prod-eu" and "prod-us", if it is their common file or decides nothing that they do.
+// spreadOwnLayers finds a var file that several environments share. prod.tfvars is a layer under prod-eu.tfvars and
+// prod-us.tfvars if it sets no needed variable that they set. So is prod/common.tfvars, whatever it sets, by its name.
 func (v *varFiles) spreadOwnLayers() {
 	names := slices.Sorted(maps.Keys(v.byName))
 	for _, name := range names {
@@ -85,8 +87,8 @@ func (v *varFiles) spreadOwnLayers() {
 	}
 }
 
-// candidates returns the names whose files bear on a cluster. Beside those, one such
-// as "prod" counts although it leaves the cluster to the defaults, if these are enough.
+// candidates returns the names whose var files set a needed variable. If there are some, and every needed variable has
+// a default, a usual name counts too: beside dev.tfvars, prod.tfvars is an environment even if it sets only an instance size.
 func (v *varFiles) candidates() (names []string) {
 	var withDefaults []string
 	for name, files := range v.byName {
@@ -114,8 +116,9 @@ func (v *varFiles) hasDefaults() bool {
 	})
 }
 
-// alternatives returns the candidates that are environments. Those set the same
-// variables, so files that share none with them are another kind of choice.
+// alternatives returns the candidates that are environments: those with a usual name, such as "prod", and those
+// that set a variable which one of them sets. A file that shares no variable with them, such as
+// small.tfvars, chooses something else. If no name is usual, the candidates must all be linked in that way.
 func (v *varFiles) alternatives(candidates []string) []string {
 	chosen := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return envname.Of(name) == "" })
 	isUsual := len(chosen) > 0

@@ -66,7 +66,8 @@ func (c *cache[T]) get(key string, load func() T) T {
 	c.mu.Lock()
 	entry := c.entries[key]
 	if entry == nil {
-		if entry = sync.OnceValue(load); c.entries == nil {
+		entry = sync.OnceValue(load)
+		if c.entries == nil {
 			c.entries = map[string]func() T{}
 		}
 		c.entries[key] = entry

@@ -7,9 +7,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/published"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/tfresource"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
@@ -68,7 +70,7 @@ func (m *instance) region(d *config.Declaration, rep *repetition) string {
 	if region == nil || region.Kind == lang.Null {
 		region = m.providerArgument(d, "region")
 	}
-	if region == nil || region.Kind != lang.String || region.Sensitive {
+	if region == nil || region.Kind != lang.String || region.IsSecret() {
 		return ""
 	}
 	return region.Text
@@ -106,10 +108,18 @@ func (m *instance) isForOtherCloud(resource *config.Declaration) bool {
 	if len(others) == 0 {
 		return false
 	}
+	attribute := "." + tfresource.BlockAddress(m.hostAttribute(resource))
+	return slices.ContainsFunc(others, func(address string) bool { return strings.Contains(attribute, "."+address+".") })
+}
+
+// hostAttribute returns the attribute or output from which the provider of a resource takes its host,
+// such as "aws_eks_cluster.a.endpoint", or "".
+func (m *instance) hostAttribute(resource *config.Declaration) string {
 	host := m.providerArgument(resource, "host")
-	return host != nil && host.Why != nil && slices.ContainsFunc(others, func(address string) bool {
-		return strings.Contains(host.Why.Cause, address+".") || strings.Contains(host.Why.Cause, address+"[")
-	})
+	if host == nil || !host.Why.Is(policy.AfterApply, policy.Remote) {
+		return ""
+	}
+	return host.Why.Ref
 }
 
 // addProvider gives a resource its region or its cluster, or clears one that goes to another cloud.
@@ -127,12 +137,11 @@ func (m *instance) addProvider(index int, d *config.Declaration, rep *repetition
 
 // hostCluster returns the address of the one cluster from which the provider of a resource takes its host, or "".
 func (m *instance) hostCluster(d *config.Declaration) (found string) {
-	host := m.providerArgument(d, "host")
-	if host == nil || host.Why == nil {
+	attribute := m.hostAttribute(d)
+	if attribute == "" {
 		return ""
 	}
 	// The host is an attribute of the cluster, or an output of the module that makes it.
-	attribute, _, _ := strings.Cut(host.Why.Cause, " ")
 	owner := attribute[:max(strings.LastIndexByte(attribute, '.'), 0)]
 	owner = cmp.Or(m.lookups[owner], owner)
 	for _, cluster := range m.clusters() {
@@ -159,7 +168,7 @@ func (r *root) findClusters() (addresses []string) {
 
 // namedCluster returns the name for which the provider of a resource asks AWS for a token, or that its context has.
 func (m *instance) namedCluster(d *config.Declaration) string {
-	if context := m.providerArgument(d, "config_context"); context != nil && context.Kind == lang.String && !context.Sensitive {
+	if context := m.providerArgument(d, "config_context"); context != nil && context.Kind == lang.String && !context.IsSecret() {
 		if _, name, isARN := strings.Cut(context.Text, ":cluster/"); isARN {
 			return name
 		}
@@ -168,13 +177,13 @@ func (m *instance) namedCluster(d *config.Declaration) string {
 	if exec != nil && exec.IsSequence() && len(exec.Items()) > 0 {
 		exec = exec.Items()[0].Value
 	}
-	if exec == nil || exec.HoldsSecret() {
+	if exec == nil {
 		return ""
 	}
 	if args := m.Attribute(exec, "args"); args != nil && args.IsSequence() {
 		items := args.Items()
 		for i := 1; i < len(items); i++ {
-			if flag := items[i-1].Value.Text; (flag == "--cluster-name" || flag == "-i") && items[i].Value.Kind == lang.String {
+			if flag := items[i-1].Value.Text; (flag == "--cluster-name" || flag == "-i") && items[i].Value.Kind == lang.String && !items[i].Value.IsSecret() {
 				return items[i].Value.Text
 			}
 		}

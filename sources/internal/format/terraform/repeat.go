@@ -29,15 +29,19 @@ func (m *instance) instances(d *config.Declaration) []*repetition {
 func (m *instance) repeat(d *config.Declaration, valueOf func(*config.Declaration, *repetition) *lang.Value) *lang.Value {
 	address := m.prefix + d.Address
 	kind, reps := lang.Any, []*repetition{{address: address, scope: m.scope()}}
-	if count, set := d.Arguments["count"]; set {
-		kind, reps = lang.Tuple, m.count(address, count)
-	} else if forEach, set := d.Arguments["for_each"]; set {
-		kind, reps = lang.Object, m.forEach(address, forEach)
+	var secrecy lang.Secrecy // of what decides how many there are
+	if expression, set := d.Arguments["count"]; set {
+		count := m.Scalar(m.Eval(expression, m.scope(), address+".count"), lang.Number, address+".count")
+		kind, reps, secrecy = lang.Tuple, m.count(address, count, expression), count.Secrecy.OfEnv()
+	} else if expression, set := d.Arguments["for_each"]; set {
+		collection := m.Eval(expression, m.scope(), address+".for_each")
+		kind, reps, secrecy = lang.Object, m.forEach(address, collection, expression), collection.Secrecy.OfEnv()
 	} else if lifecycle := d.Block.Block("lifecycle"); lifecycle != nil && lifecycle.Arguments["enabled"].Syntax != nil {
 		// OpenTofu's way to have one instance or none.
 		enabled := m.Scalar(m.Eval(lifecycle.Arguments["enabled"], m.scope(), address+".enabled"), lang.Bool, address+".enabled")
-		if reps[0].doubt = enabled.Why; enabled.Kind == lang.Bool && !enabled.IsTrue() {
-			return lang.NewNull()
+		reps[0].doubt, secrecy = enabled.Why, enabled.Secrecy.OfEnv()
+		if enabled.Kind == lang.Bool && !enabled.IsTrue() {
+			return lang.NewNull().With(secrecy)
 		}
 	}
 	if !m.Spend(len(reps) * stepsForInstance) {
@@ -52,17 +56,16 @@ func (m *instance) repeat(d *config.Declaration, valueOf func(*config.Declaratio
 		items[i] = lang.Item{Key: rep.key, Value: valueOf(d, rep), Doubt: rep.doubt}
 	}
 	if kind != lang.Any {
-		return m.Collect(kind, items)
+		return m.Collect(kind, items).With(secrecy)
 	}
 	if items[0].Doubt != nil {
 		return m.Call(m.scope(), address, "one", m.Collect(lang.Tuple, items))
 	}
-	return items[0].Value
+	return items[0].Value.With(secrecy)
 }
 
-func (m *instance) count(address string, expression lang.Expr) []*repetition {
+func (m *instance) count(address string, count *lang.Value, expression lang.Expr) []*repetition {
 	subject := address + ".count"
-	count := m.Scalar(m.Eval(expression, m.scope(), subject), lang.Number, subject)
 	n, whole := count.Int()
 	if count.Kind == lang.Number && (!whole || n < 0) {
 		count = m.Invalid(subject, "it must be a whole number that is not negative", expression.Span())
@@ -84,9 +87,8 @@ func (m *instance) count(address string, expression lang.Expr) []*repetition {
 	return reps
 }
 
-func (m *instance) forEach(address string, expression lang.Expr) []*repetition {
+func (m *instance) forEach(address string, collection *lang.Value, expression lang.Expr) []*repetition {
 	subject := address + ".for_each"
-	collection := m.Eval(expression, m.scope(), subject)
 	if collection.IsSequence() {
 		collection = m.Convert(collection, lang.SetOfStrings(), m.scope(), subject)
 	}
@@ -95,11 +97,14 @@ func (m *instance) forEach(address string, expression lang.Expr) []*repetition {
 	for i, item := range m.items(collection, expression, subject) {
 		key := m.Scalar(collection.KeyOf(i, item), lang.String, subject)
 		step := strconv.Quote(key.Text)
-		if key.Kind != lang.String || key.Sensitive {
-			if unnamed++; unnamed == 1 {
-				step = "*"
-			} else {
-				step = "*" + strconv.Itoa(unnamed)
+		if key.Kind != lang.String || key.IsSecret() {
+			step = "*"
+			if key.Secrecy.FromEnv != "" {
+				step = "(" + key.Secrecy.FromEnv + ")"
+			}
+			unnamed++
+			if unnamed > 1 {
+				step += strconv.Itoa(unnamed)
 			}
 		}
 		if collection.Shape == lang.Set {
@@ -134,10 +139,10 @@ func (m *instance) pair(key, value *lang.Value) *lang.Value {
 }
 
 // nested returns the blocks of one type in a body, with dynamic blocks repeated.
+// The secrecy is that of what decides how many there are.
 func (m *instance) nested(body *config.Block, blockType string, scope lang.Scope, path string,
 	valueOf func(block *config.Block, scope lang.Scope, path string) *lang.Value,
-) []lang.Item {
-	var items []lang.Item
+) (items []lang.Item, secrecy lang.Secrecy) {
 	add := func(block *config.Block, scope lang.Scope, doubt *policy.Doubt) {
 		if m.Spend(stepsForInstance / 4) {
 			items = append(items, lang.Item{Value: valueOf(block, scope, path+"["+strconv.Itoa(len(items))+"]"), Doubt: doubt})
@@ -160,9 +165,10 @@ func (m *instance) nested(body *config.Block, blockType string, scope lang.Scope
 			continue
 		}
 		collection := m.Eval(expression, scope, path+".for_each")
+		secrecy = secrecy.And(collection.Secrecy.OfEnv())
 		for i, item := range m.items(collection, expression, path+".for_each") {
 			add(content, scope.With(cmp.Or(block.Literal("iterator"), blockType), m.pair(collection.KeyOf(i, item), item.Value)), item.Doubt)
 		}
 	}
-	return items
+	return items, secrecy
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 )
@@ -15,12 +16,13 @@ const afterApply = "is known only after apply"
 // configured arguments, and unknowns for the rest.
 func (m *instance) resourceValue(d *config.Declaration, rep *repetition) *lang.Value {
 	resourceType := strings.TrimSuffix(d.Address, "."+d.Name())
-	reference := lang.Reference{Path: rep.address, Predicate: afterApply, Remedy: lang.PlanRemedy, At: m.place(d.Block)}
+	reference := lang.Reference{Kind: policy.AfterApply, Path: rep.address, Predicate: afterApply, Remedy: lang.PlanRemedy, At: m.place(d.Block)}
 	if d.Type == "data" {
 		reference.Predicate = "is read when Terraform runs"
 	}
 	configured := m.configured(d.Block, rep.scope, reference)
-	if reference.Resource = wanted(d) != nil && strings.HasPrefix(d.Labels[0], "aws"); reference.Resource {
+	reference.Resource = wanted(d) != nil && strings.HasPrefix(d.Labels[0], "aws")
+	if reference.Resource {
 		m.types[rep.address] = d.Labels[0]
 	}
 	reference.Attribute = func(name string) *lang.Value {
@@ -55,7 +57,7 @@ func (m *instance) configured(block *config.Block, scope lang.Scope, reference l
 				}
 				return nil
 			}
-			items := m.nested(block, name, scope, path, func(nested *config.Block, scope lang.Scope, path string) *lang.Value {
+			items, secrecy := m.nested(block, name, scope, path, func(nested *config.Block, scope lang.Scope, path string) *lang.Value {
 				inner := reference
 				inner.Path = path
 				inner.Attribute = m.configured(nested, scope, inner)
@@ -64,7 +66,7 @@ func (m *instance) configured(block *config.Block, scope lang.Scope, reference l
 			if items == nil {
 				return nil
 			}
-			return m.Collect(lang.List, items)
+			return m.Collect(lang.List, items).With(secrecy)
 		})
 	}
 }
@@ -137,7 +139,8 @@ func (m *instance) derive(resourceType, name string, configured func(string) *la
 func (m *instance) splitDocuments(path string, texts ...*lang.Value) *lang.Value {
 	kind, key := lang.List, (*lang.Value)(nil)
 	if strings.HasSuffix(path, ".manifests") {
-		kind, key = lang.Map, notNull(lang.NewUnknown(m.Because("the keys of "+path+" are made by the provider", lang.PlanRemedy, m.at)), lang.String)
+		why := m.Doubt(policy.NotEvaluated, "the keys of "+path, "the keys of "+path+" are made by the provider", lang.PlanRemedy, m.at)
+		kind, key = lang.Map, notNull(lang.NewUnknown(why), lang.String)
 	}
 	var items []lang.Item
 	for _, text := range texts {

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -32,26 +31,48 @@ type root struct {
 	opts  Options
 	evaluated
 
-	claims, modules         map[string]bool
-	installed               map[string]installedModule // by the names of the calls, joined with dots
-	adopted                 map[*config.Module]bool
-	needs                   map[*config.Module]need
-	surveyed                map[*config.Module]contents
-	values                  map[string]*cell
-	types                   map[string]string // of the resources that values may refer to, by address
-	later                   []func()          // what is needed only beside a profile
-	lookups                 map[string]string // the cluster that a data source looks up, by their addresses
-	afterwards              []func()          // what is asked of the providers
-	clusters, otherClusters func() []string
-	copied                  string   // the directory of the module that Terragrunt copies, unless that is the unit's own
-	spareFiles              []string // of variables, which Terraform does not load by itself
-	pending                 []string // the names of the values in hand, outermost first
+	claims map[string]bool
+	moduleTree
+	namedValues
+	resourceIndex
+	variableUse
 
-	// These say where the variables of the root module that were evaluated got their values.
-	tookDefault, tookSetting bool
+	// later collects what is needed only beside a profile, and afterwards asks the providers.
+	later, afterwards []func()
+}
 
+// A moduleTree is what a root has learned about the modules that it calls.
+type moduleTree struct {
+	modules   map[string]bool            // their directories
+	installed map[string]installedModule // by the names of the calls, joined with dots
+	adopted   map[*config.Module]bool
+	needs     map[*config.Module]need
+	surveyed  map[*config.Module]contents
+	// copied is the directory of the module that Terragrunt copies, unless that is the unit's own.
+	copied string
+}
+
+// namedValues holds each variable, local and attribute that has been asked for.
+type namedValues struct {
+	values  map[string]*cell
+	pending []string // the names of those that are being evaluated, outermost first
+}
+
+// A resourceIndex finds a root's resources by their addresses.
+type resourceIndex struct {
+	types    map[string]string             // of the resources that values may refer to
+	lookups  map[string]string             // the cluster that a data source looks up
+	policies map[string]func() *lang.Value // the documents of aws_iam_policy_document
 	ordered  []orderedResource
-	policies map[string]func() *lang.Value // the documents of aws_iam_policy_document, by address
+
+	// clusters lists those of EKS, and otherClusters those of other clouds.
+	clusters, otherClusters func() []string
+}
+
+// variableUse says where the variables of the root module got their values, or could get them.
+type variableUse struct {
+	tookDefault, tookSetting bool
+	spareFiles               []string // var files that Terraform does not load by itself
 }
 
 // evaluated is what remains of a root when the work is done.
@@ -70,9 +91,13 @@ func evaluate(files *loader, dir string, opts Options) (result evaluated) {
 	r := &root{
 		Evaluator: lang.NewEvaluator(files.tree, dir), files: files, opts: opts,
 		evaluated: evaluated{Root: input.Root{Dir: dir}, uses: map[string]bool{}, variables: map[string]bool{}},
-		claims:    map[string]bool{}, modules: map[string]bool{}, installed: readInstalled(files.tree, dir),
-		adopted: map[*config.Module]bool{}, needs: map[*config.Module]need{}, types: map[string]string{}, lookups: map[string]string{}, values: map[string]*cell{},
-		surveyed: map[*config.Module]contents{}, policies: map[string]func() *lang.Value{},
+		claims:    map[string]bool{},
+		moduleTree: moduleTree{
+			modules: map[string]bool{}, installed: readInstalled(files.tree, dir),
+			adopted: map[*config.Module]bool{}, needs: map[*config.Module]need{}, surveyed: map[*config.Module]contents{},
+		},
+		namedValues:   namedValues{values: map[string]*cell{}},
+		resourceIndex: resourceIndex{types: map[string]string{}, lookups: map[string]string{}, policies: map[string]func() *lang.Value{}},
 	}
 	r.clusters, r.otherClusters = sync.OnceValue(r.findClusters), sync.OnceValue(r.findOtherClusters)
 	defer func() {
@@ -164,7 +189,8 @@ func (r *root) once(name string, at filetext.Span, compute func() *lang.Value) *
 	c = &cell{}
 	r.values[name], r.pending = c, append(r.pending, name)
 	value := compute()
-	if r.pending = r.pending[:len(r.pending)-1]; !c.done {
+	r.pending = r.pending[:len(r.pending)-1]
+	if !c.done {
 		c.value, c.done = value, true
 	}
 	return c.value
@@ -180,22 +206,26 @@ func (r *root) reportCycle(name string, at filetext.Span) *lang.Value {
 	return r.report(at, "remove one of the references", name+" depends on itself: "+chain+" -> "+name)
 }
 
-// getenv returns the last setting of an environment variable.
-func (r *root) getenv(name string) (string, bool) {
+// getenv returns the last setting of an environment variable, or nil. Every value of the
+// environment enters here, and is marked so that nothing that is computed from it is printed.
+func (r *root) getenv(name string) *lang.Value {
 	for _, setting := range slices.Backward(r.opts.Environ) {
-		if value, found := strings.CutPrefix(setting, name+"="); found {
-			return value, true
+		if key, value, _ := strings.Cut(setting, "="); key == name {
+			return lang.NewString(value).With(lang.Secrecy{FromEnv: name})
 		}
 	}
-	return "", false
+	return nil
 }
 
 func (r *root) workspace() *lang.Value {
-	fromEnvironment, _ := r.getenv("TF_WORKSPACE")
-	if name := cmp.Or(r.opts.Workspace, fromEnvironment); name != "" {
-		return lang.NewString(name)
+	if r.opts.Workspace != "" {
+		return lang.NewString(r.opts.Workspace)
 	}
-	unknown := notNull(lang.NewUnknown(r.Because("terraform.workspace has no value", "pass --workspace NAME", filetext.Span{})), lang.String)
+	if name := r.getenv("TF_WORKSPACE"); name != nil && name.Text != "" {
+		return name
+	}
+	why := r.Doubt(policy.Unset, lang.Workspace, "terraform.workspace has no value", "pass --workspace NAME", filetext.Span{})
+	unknown := notNull(lang.NewUnknown(why), lang.String)
 	unknown.Refers = lang.Workspace
 	return unknown
 }

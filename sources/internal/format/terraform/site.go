@@ -173,7 +173,8 @@ func (r *root) needOfModule(s *site) need {
 func (r *root) needOfCall(s *site, call *config.Declaration, source string) need {
 	if s.module == nil && s.need == nil {
 		r.noteUnfetched(s, call.Address, source)
-		if s.need = new(besideProfile); !s.refused && (r.localContents(s) != contents{} || s.mayMakeProfiles(describeCall(call, source))) {
+		s.need = new(besideProfile)
+		if !s.refused && (r.localContents(s) != contents{} || s.mayMakeProfiles(describeCall(call, source))) {
 			s.need = new(always)
 		}
 	}

@@ -49,10 +49,11 @@ func (r *root) evaluateUnit() {
 		return
 	}
 	s := &site{level: 1, at: at}
-	isLocal := source.Kind == lang.String && !source.Sensitive && !published.IsRemote(source.Text)
+	isLocal := source.Kind == lang.String && !source.IsSecret() && !published.IsRemote(source.Text)
+	at.HideSecret(source.Text)
 	if isLocal {
 		r.useDir(s, r.TreeName(r.Dir, source.Text))
-	} else if at.HideSecret(source.Text); r.Tree.CanFetch() && source.Kind == lang.String && !source.Sensitive {
+	} else if r.Tree.CanFetch() && source.Kind == lang.String && !source.IsSecret() {
 		r.fetch(s, remote.Source{Kind: remote.Module, Address: source.Text}, unitPlanRemedy)
 	}
 	if s.module != nil {
@@ -70,7 +71,8 @@ func (r *root) evaluateUnit() {
 		call.Arguments = append(call.Arguments, item.Key.Text)
 	}
 	if source.Kind == lang.String || strings.Contains(source.Text, "?") {
-		if s.useStandIn(published.Find(call)); !source.Sensitive && published.IsRemote(source.Text) {
+		s.useStandIn(published.Find(call))
+		if !source.IsSecret() && published.IsRemote(source.Text) {
 			r.findLocalCopy(s, source.Text)
 		}
 	}
@@ -81,14 +83,15 @@ func (r *root) evaluateUnit() {
 		r.MoreProfiles = append(r.MoreProfiles, source.Why)
 	case isLocal:
 		r.addMissing(s, "the source of "+unit.name, call, localRemedy)
-	case source.Kind == lang.String && !source.Sensitive:
+	case source.Kind == lang.String && !source.IsSecret():
 		r.noteUnfetched(s, "the source of "+unit.name, source.Text)
 		r.addMissing(s, "the source of "+unit.name, call, r.offerFetch(source.Text, unitPlanRemedy))
 	default:
 		r.addMissing(s, "the source of "+unit.name, call, unitPlanRemedy)
 	}
 	code.setOverridesAside()
-	if own = code.addTo(own); own.Files > 0 {
+	own = code.addTo(own)
+	if own.Files > 0 {
 		// These files would be a part of the missing module, so their names are apart from its.
 		r.values = map[string]*cell{}
 		unit.evaluate(r.rootSite(own, r.Dir), code)
@@ -131,7 +134,8 @@ type settings struct {
 
 func (r *root) openSettings(name, dir string, child *settings) *settings {
 	s := &settings{root: r, name: name, file: r.files.terragrunt(name), dir: dir, child: child}
-	if r.Spend(stepsForInstance); s.file.Problem != nil {
+	r.Spend(stepsForInstance)
+	if s.file.Problem != nil {
 		r.Problems = append(r.Problems, *s.file.Problem)
 		s.file = &config.File{Problem: s.file.Problem}
 	}
@@ -168,8 +172,9 @@ func (s *settings) includes() []*settings {
 			continue
 		}
 		name := s.eval(expression, includeName(block)+".path")
-		if name.Kind != lang.String || name.Sensitive || !s.files.isFile(s.TreeName(s.dir, name.Text)) {
-			s.lost = cmp.Or(s.lost, name.Why, s.Because(includeName(block)+" of "+s.name+" is not a file in the repository", "correct its path", block.At))
+		if name.Kind != lang.String || name.IsSecret() || !s.files.isFile(s.TreeName(s.dir, name.Text)) {
+			ref := includeName(block) + " of " + s.name
+			s.lost = cmp.Or(s.lost, name.Why, s.Doubt(policy.Unreadable, ref, ref+" is not a file in the repository", "correct its path", block.At))
 			continue
 		}
 		parent := s.openSettings(s.TreeName(s.dir, name.Text), s.dir, s)

@@ -77,7 +77,8 @@ func (b extraBlock) applies() (bool, *policy.Doubt) {
 		case item.Value.Text == "apply":
 			return true, nil
 		case item.Value.Text == "plan" && doubt == nil:
-			doubt = b.Because("extra_arguments "+b.label+" of "+b.name+" is for plan and not for apply, so it counts only if a saved plan is applied",
+			doubt = b.Doubt(policy.NotEvaluated, "extra_arguments."+b.label+" of "+b.name,
+				"extra_arguments "+b.label+" of "+b.name+" is for plan and not for apply, so it counts only if a saved plan is applied",
 				"add apply to its commands, or "+unitPlanRemedy, b.block.Arguments["commands"].Span())
 		}
 	}
@@ -105,7 +106,8 @@ func (b extraBlock) commandLine(unit *settings) []setting {
 		flag := ""
 		for _, item := range cmp.Or(b.argument(name), b.Collect(lang.List, nil)).Items() {
 			word := flag + item.Value.Text
-			if flag = ""; name != "arguments" {
+			flag = ""
+			if name != "arguments" {
 				word = "-var-file=" + word
 			} else if strings.HasPrefix(word, "--var") {
 				word = word[1:]
@@ -118,17 +120,19 @@ func (b extraBlock) commandLine(unit *settings) []setting {
 			case (isFile || isAssignment) && (item.Value.Why != nil || item.Doubt != nil):
 				variables = append(variables, unknownSetting(assignment, isAssignment, cmp.Or(item.Value.Why, item.Doubt)))
 			case isAssignment:
-				variables = append(variables, b.settingFor(Variable{Assignment: assignment}))
+				given := b.settingFor(Variable{Assignment: assignment})
+				given.secrecy = item.Value.Secrecy
+				variables = append(variables, given)
 			case isFile && (name != "optional_var_files" || b.files.isFile(b.TreeName(b.dir, file))):
-				variables = append(variables, unit.variableFile(file))
+				variables = append(variables, unit.variableFile(file, item.Value))
 			}
 		}
 	}
 	return variables
 }
 
-// variableFile returns the file that -var-file names: a generated one, the unit's, or else the module's.
-func (s *settings) variableFile(written string) setting {
+// variableFile returns the file that an argument -var-file names: a generated one, the unit's, or else the module's.
+func (s *settings) variableFile(written string, argument *lang.Value) setting {
 	name := s.TreeName(s.Dir, written)
 	if s.copied != "" && !s.files.isFile(name) && s.files.isFile(s.TreeName(s.copied, written)) {
 		name = s.TreeName(s.copied, written)
@@ -138,10 +142,18 @@ func (s *settings) variableFile(written string) setting {
 	for _, label := range slices.Sorted(maps.Keys(generators)) {
 		file, isGenerated := s.generateVariables(generators[label], func(name string) bool { return name == wanted })
 		if s.Spend(1) && isGenerated && (!file.yields || !s.files.isFile(name)) {
+			file.secrecy = argument.Secrecy
 			return file.setting
 		}
 	}
-	return s.settingFor(Variable{File: name})
+	given := s.settingFor(Variable{File: name})
+	given.secrecy = argument.Secrecy
+	if argument.IsSecret() && given.file.Problem != nil {
+		// The problem would print the name.
+		return setting{unknown: s.Doubt(policy.Unreadable, "a var file of "+s.name,
+			s.name+" passes a var file whose name is not printed, and which is missing or malformed", "correct it, or pass --var-file", argument.At)}
+	}
+	return given
 }
 
 // unknownSetting stands for an argument of which only the start is known.

@@ -40,7 +40,7 @@ func (s *settings) generatedCode() *generatedCode {
 	generators, _ := s.generators() // with an unknown label or path, every variable is unknown already
 	for _, label := range slices.Sorted(maps.Keys(generators)) {
 		g := generators[label]
-		target := g.get("path")
+		target := s.pathOf(g)
 		name := s.TreeName(s.Dir, target.Text)
 		if target.Why != nil || path.Dir(name) != s.Dir || !config.IsModuleFile(name) {
 			continue
@@ -64,12 +64,13 @@ func (c *generatedCode) read(r *root, file *codeFile, g generator) {
 	contents := g.get("contents")
 	g.written.Hide() // it may set a secret; the lines that findings show are those of the parsed text
 	text, unknowns, isWhole := c.withVariables(contents)
-	if file.text = text; !r.Spend(stepsForInstance + len(text)/8) {
+	file.text = text
+	if !r.Spend(stepsForInstance + len(text)/8) {
 		return
 	}
 	switch why := cmp.Or(g.get("disable").Why, g.get("if_exists").Why); {
-	case contents.Sensitive:
-		file.unread = "its text is sensitive"
+	case contents.IsSecret():
+		file.unread = "its text is sensitive or comes from the environment"
 	case why != nil:
 		file.unread = why.Cause
 	case !isWhole:
@@ -79,7 +80,10 @@ func (c *generatedCode) read(r *root, file *codeFile, g generator) {
 		r.Spend(len(text) / 64)
 		parsed := config.ParseGenerated(file.name, text, places, file.at)
 		if parsed.Problem != nil {
-			file.unread = cmp.Or(contents.Why, &policy.Doubt{Cause: "its text is malformed"}).Cause
+			file.unread = "its text is malformed"
+			if contents.Why != nil {
+				file.unread = contents.Why.Cause
+			}
 			return
 		}
 		for _, name := range slices.Sorted(maps.Keys(unknowns)) {
@@ -165,7 +169,8 @@ func (c *generatedCode) setOverridesAside() {
 func (f codeFile) declares() bool {
 	for line := range strings.Lines(f.text) {
 		word, _, _ := strings.Cut(strings.TrimLeft(line, " \t{\""), " ")
-		if word, _, _ = strings.Cut(word, `"`); slices.Contains([]string{"resource", "module", "locals", "variable"}, word) {
+		word, _, _ = strings.Cut(word, `"`)
+		if slices.Contains([]string{"resource", "module", "locals", "variable"}, word) {
 			return true
 		}
 	}
@@ -185,7 +190,8 @@ func (c *generatedCode) reportUnread(r *root) {
 		if file.unread == "" || file.isSetUp() || !isRelevant {
 			continue
 		}
-		why := r.Because("Terragrunt generates "+file.name+" in "+r.Dir+", which may make or change Fargate profiles, and "+file.unread, unitPlanRemedy, file.at)
+		why := r.Doubt(policy.NotEvaluated, path.Join(r.Dir, file.name),
+			"Terragrunt generates "+file.name+" in "+r.Dir+", which may make or change Fargate profiles, and "+file.unread, unitPlanRemedy, file.at)
 		r.MoreProfiles = append(r.MoreProfiles, why)
 		if file.replaces || config.IsOverride(file.name) {
 			for i := range r.Resources {

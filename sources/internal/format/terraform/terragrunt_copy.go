@@ -51,7 +51,8 @@ func (r *root) chartInCopy(release *doctree.Node) (*doctree.Node, *policy.Doubt)
 		written = repository.Text + "/" + written
 	}
 	name, exists := r.Find(written + "/Chart.yaml")
-	if name = path.Dir(name); !exists {
+	name = path.Dir(name)
+	if !exists {
 		name, exists = r.Find(written) // an archive
 	}
 	if !exists {
@@ -61,7 +62,7 @@ func (r *root) chartInCopy(release *doctree.Node) (*doctree.Node, *policy.Doubt)
 	if within := r.Relative(r.copied, name); within != "." && fs.ValidPath(within) {
 		if over := path.Join(r.Dir, within); over != name {
 			if _, err := fs.Stat(r.Tree.FS, over); err == nil {
-				doubt = r.Because("Terragrunt copies "+over+" over the chart in "+name, "keep the chart in one directory, and pass values to it", chart.Span)
+				doubt = r.Doubt(policy.NotEvaluated, over, "Terragrunt copies "+over+" over the chart in "+name, "keep the chart in one directory, and pass values to it", chart.Span)
 			}
 		}
 	}

@@ -32,6 +32,15 @@ type generator struct {
 // get returns null for an argument that is not set.
 func (g generator) get(name string) *lang.Value { return cmp.Or(g.argument(name), lang.NewNull()) }
 
+// pathOf returns the file that g writes. Messages name that file, so a secret path is taken for an unknown one.
+func (s *settings) pathOf(g generator) *lang.Value {
+	target := g.get("path")
+	if target.IsSecret() {
+		return lang.NewUnknown(s.Doubt(policy.NotEvaluated, "a generated file of "+s.name, "its path is sensitive or comes from the environment", inputRemedy, target.At))
+	}
+	return target
+}
+
 // yields reports whether a file that is already there is left as it is.
 func (g generator) yields() bool {
 	return g.get("if_exists").Kind == lang.String && g.get("if_exists").Text == "skip"
@@ -108,9 +117,10 @@ func (s *settings) generatedFiles() []generatedFile {
 // generateVariables reports false unless g may write a file whose name in the module is wanted.
 func (s *settings) generateVariables(g generator, wanted func(name string) bool) (generatedFile, bool) {
 	var file generatedFile
-	target := g.get("path")
+	target := s.pathOf(g)
 	if target.Why == nil {
-		if file.base = s.Relative(s.Dir, s.TreeName(s.Dir, target.Text)); !wanted(file.base) {
+		file.base = s.Relative(s.Dir, s.TreeName(s.Dir, target.Text))
+		if !wanted(file.base) {
 			return file, false
 		}
 	}
@@ -121,9 +131,9 @@ func (s *settings) generateVariables(g generator, wanted func(name string) bool)
 	file.yields = g.yields()
 	contents := g.get("contents")
 	why := cmp.Or(target.Why, g.get("disable").Why, g.get("if_exists").Why, contents.Why)
-	if why == nil && !contents.Sensitive && s.Spend(len(contents.Text)/8) {
+	if why == nil && !contents.Secrecy.Sensitive && s.Spend(len(contents.Text)/8) {
 		if parsed := config.ParseVariables(file.base, contents.Text); parsed.Problem == nil {
-			file.setting = setting{file: parsed, written: g.written, at: g.written.Span()}
+			file.setting = setting{file: parsed, written: g.written, at: g.written.Span(), secrecy: contents.Secrecy}
 			return file, true
 		}
 	}
@@ -137,5 +147,6 @@ func (s *settings) unknownFile(why *policy.Doubt, written lang.Expr) setting {
 		reason = why.Cause
 	}
 	written.Hide() // it may set a secret
-	return setting{unknown: s.Because("Terragrunt generates a file that may set any variable, and "+reason, inputRemedy, written.Span())}
+	return setting{unknown: s.Doubt(policy.NotEvaluated, "a generated file of "+s.name,
+		"Terragrunt generates a file that may set any variable, and "+reason, inputRemedy, written.Span())}
 }

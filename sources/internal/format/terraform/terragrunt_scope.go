@@ -46,7 +46,7 @@ func (s *settings) resolve(names []string) (*lang.Value, int) {
 		}
 	case "dependency", "feature", "values":
 		// Mock outputs are for a first plan, and are not what will be deployed.
-		return s.Refer(lang.Reference{Path: names[0], Predicate: "is known only when Terragrunt runs", Remedy: inputRemedy}), 1
+		return s.Refer(lang.Reference{Kind: policy.AfterApply, Path: names[0], Predicate: "is known only when Terragrunt runs", Remedy: inputRemedy}), 1
 	case "include":
 		for _, parent := range s.includes() {
 			if labels := parent.include.Labels; len(labels) == 0 || labels[0] == label {
@@ -63,7 +63,7 @@ func (s *settings) resolve(names []string) (*lang.Value, int) {
 // exposed returns the file as another sees it.
 func (s *settings) exposed() *lang.Value {
 	return s.Refer(lang.Reference{
-		Path: s.name, Predicate: "is known only when Terragrunt runs", Remedy: inputRemedy,
+		Kind: policy.NotEvaluated, Path: s.name, Predicate: "is known only when Terragrunt runs", Remedy: inputRemedy,
 		Attribute: func(name string) *lang.Value {
 			switch name {
 			case "locals":
@@ -106,13 +106,20 @@ func (s *settings) call(name string, args []*lang.Value) *lang.Value {
 		"get_terraform_commands_that_need_input", "get_terraform_commands_that_need_parallelism":
 		return s.commandsThatNeed(strings.TrimPrefix(name, "get_terraform_commands_that_need_"))
 	case "find_in_parent_folders", "read_terragrunt_config", "read_tfvars_file", "get_env":
-		if first.Kind != lang.String || first.Sensitive {
-			return lang.NewUnknown(cmp.Or(first.Why, s.Because("the argument of "+name+"() is not a plain string", inputRemedy, first.At)))
+		if first.Kind != lang.String || first.IsSecret() {
+			why := s.Doubt(policy.NotEvaluated, name+"() in "+s.name, "the argument of "+name+"() is not a plain string", inputRemedy, first.At)
+			return lang.NewUnknown(cmp.Or(first.Why, why))
 		}
 		return s.callWithName(name, first.Text, args[min(1, len(args)):])
 	}
 	if strings.HasPrefix(name, "get_") || name == "run_cmd" || name == "sops_decrypt_file" {
-		return notNull(lang.NewUnknown(s.Because(name+"() is known only when Terragrunt runs", inputRemedy, filetext.Span{})), lang.Any)
+		ref := name + "()"
+		if len(args) > 0 {
+			// The arguments may hold a secret, so the value that is being evaluated tells two calls apart.
+			ref += " in " + s.pending[len(s.pending)-1]
+		}
+		why := s.Doubt(policy.NotEvaluated, ref, name+"() is known only when Terragrunt runs", inputRemedy, filetext.Span{})
+		return notNull(lang.NewUnknown(why), lang.Any)
 	}
 	return nil
 }
@@ -121,11 +128,12 @@ func (s *settings) callWithName(function, name string, fallback []*lang.Value) *
 	file := s.TreeName(s.dir, name)
 	switch function {
 	case "get_env":
-		// A pull request must not be able to print the job's secrets.
-		if value, set := s.getenv(name); set && strings.HasPrefix(name, "TF_VAR_") {
-			return lang.NewString(value)
+		// Findings tell something of a value even if it is not printed, so the job's other variables stay unknown.
+		if value := s.getenv(name); value != nil && strings.HasPrefix(name, "TF_VAR_") {
+			return value
 		}
-		return notNull(lang.NewUnknown(s.Because("the environment variable "+name+" is read when Terragrunt runs", inputRemedy, filetext.Span{})), lang.String)
+		why := s.Doubt(policy.Unset, "$"+name, "the environment variable "+name+" is read when Terragrunt runs", inputRemedy, filetext.Span{})
+		return notNull(lang.NewUnknown(why), lang.String)
 	case "find_in_parent_folders":
 		if found, ok := s.findAbove(s.dir, name); ok {
 			return lang.NewString(s.Absolute(found))
@@ -144,7 +152,7 @@ func (s *settings) callWithName(function, name string, fallback []*lang.Value) *
 	if len(fallback) > 0 {
 		return fallback[0]
 	}
-	return lang.NewUnknown(s.Because(s.name+" needs "+path.Base(name)+", which is not in the repository", "add the file", filetext.Span{}))
+	return lang.NewUnknown(s.Doubt(policy.Unreadable, path.Base(name)+" of "+s.name, s.name+" needs "+path.Base(name)+", which is not in the repository", "add the file", filetext.Span{}))
 }
 
 func (s *settings) readVariables(name string) *lang.Value {

@@ -49,7 +49,8 @@ func (l *loader) list(dir string) listing {
 	return l.listings.get(dir, func() (found listing) {
 		entries, _ := fs.ReadDir(l.tree.FS, dir)
 		for _, entry := range entries {
-			if found.isModule = found.isModule || IsConfigFile(entry.Name()); slices.Contains(holdingDirs, entry.Name()) {
+			found.isModule = found.isModule || IsConfigFile(entry.Name())
+			if slices.Contains(holdingDirs, entry.Name()) {
 				found.holding = append(found.holding, path.Join(dir, entry.Name()))
 			}
 		}

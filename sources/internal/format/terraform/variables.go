@@ -39,16 +39,20 @@ func (m *instance) variable(d *config.Declaration) *lang.Value {
 }
 
 func (m *instance) unset(d *config.Declaration) *lang.Value {
+	flag, environment := "--var "+policy.ShellWord(d.Name())+"=VALUE", policy.ShellWord("TF_VAR_"+d.Name())
 	missing := lang.Reference{
-		Path: m.prefix + d.Address, Predicate: "has no value", At: m.place(d.Block),
-		Remedy: "pass --var " + d.Name() + "=VALUE or --var-file FILE, or set TF_VAR_" + d.Name(),
+		Kind: policy.Unset, Path: m.prefix + d.Address, Predicate: "has no value", At: m.place(d.Block),
+		Remedy: "pass " + flag + " or --var-file FILE, or set " + environment,
 	}
 	if m.parent != nil {
 		missing.Remedy, missing.At = "set "+d.Name()+" in the module call", m.at
 	} else if m.opts.ownFile != "" {
-		missing.Remedy = "set it in " + m.opts.ownFile + ", pass --var " + d.Name() + "=VALUE, or set TF_VAR_" + d.Name()
+		missing.Remedy = "set it in " + m.opts.ownFile + ", pass " + flag + ", or set " + environment
 	} else if files := m.filesThatSet(d.Name()); len(files) > 0 {
-		missing.Remedy = "pass --var-file " + strings.Join(files, " or --var-file ") + ", or --var " + d.Name() + "=VALUE"
+		for i, name := range files {
+			files[i] = "--var-file " + policy.ShellWord(name)
+		}
+		missing.Remedy = "pass " + strings.Join(files, " or ") + ", or " + flag
 	}
 	return m.Refer(missing)
 }
@@ -81,6 +85,8 @@ type setting struct {
 	unknown *policy.Doubt
 	// doubt is set if the setting may not be in force.
 	doubt *policy.Doubt
+	// secrecy is that of the argument by which Terragrunt passes the setting.
+	secrecy lang.Secrecy
 }
 
 func (r *root) settingFor(v Variable) setting {
@@ -134,7 +140,7 @@ func (r *root) rootArguments(s *site, unit unitInputs) func(*config.Declaration,
 			r.tookSetting = true
 			return v
 		}
-		if text, set := r.getenv("TF_VAR_" + variable.Name()); set {
+		if text := r.getenv("TF_VAR_" + variable.Name()); text != nil {
 			r.tookSetting = true
 			return r.parseAssignment(variable, text, variable.At)
 		}
@@ -173,13 +179,13 @@ func (r *root) valueIn(given setting, variable *config.Declaration) *lang.Value 
 			return r.fromEnvironment(variable, text)
 		}
 	case given.file == nil && given.name == variable.Name():
-		return r.parseAssignment(variable, given.value, variable.At)
+		return r.parseAssignment(variable, lang.NewString(given.value).With(given.secrecy), variable.At)
 	case given.file == nil:
 	case given.file.Problem != nil:
 		return lang.NewUnknown(policy.Malformed)
 	default:
 		if expression, set := given.file.Arguments[variable.Name()]; set {
-			return r.Eval(expression, lang.Scope{At: given.at}, variable.Address)
+			return r.evalGiven(variable, expression, given.secrecy, given.at)
 		}
 	}
 	return nil
@@ -192,11 +198,11 @@ func (r *root) fromEnvironment(variable *config.Declaration, text *lang.Value) *
 	case takesPlainText(variable):
 		return r.Call(lang.Scope{At: text.At}, variable.Address, "tostring", text)
 	case text.Why != nil:
-		v = lang.NewUnknown(text.Why)
+		v = lang.NewUnknown(text.Why).With(text.Secrecy)
 	default:
-		v = r.parseAssignment(variable, text.Text, cmp.Or(text.At, variable.At))
+		v = r.parseAssignment(variable, text, cmp.Or(text.At, variable.At))
 	}
-	if text.Sensitive {
+	if text.Secrecy.Sensitive {
 		return r.MarkSensitive(v)
 	}
 	return v
@@ -209,16 +215,29 @@ func takesPlainText(variable *config.Declaration) bool {
 }
 
 // parseAssignment reads a value from the command line or the environment.
-func (r *root) parseAssignment(variable *config.Declaration, text string, at filetext.Span) *lang.Value {
+func (r *root) parseAssignment(variable *config.Declaration, text *lang.Value, at filetext.Span) *lang.Value {
 	if takesPlainText(variable) {
-		return lang.NewString(text)
+		return text
 	}
-	syntax, err := lang.ParseExpression(nil, []byte(text))
+	syntax, err := lang.ParseExpression(nil, []byte(text.Text))
 	if err != nil {
-		return lang.NewUnknown(r.Because("the value given for "+variable.Address+" is not an HCL expression",
-			`write it as in a .tfvars file, such as ["a", "b"]`, at))
+		return r.invalidSetting(variable, at)
 	}
-	return r.Eval(lang.Expr{Syntax: syntax}, lang.Scope{At: at}, variable.Address)
+	return r.evalGiven(variable, lang.Expr{Syntax: syntax}, text.Secrecy, at)
+}
+
+// evalGiven evaluates what a variable is set to. If that is secret, so is the reason why it fails, which may quote it.
+func (r *root) evalGiven(variable *config.Declaration, expression lang.Expr, secrecy lang.Secrecy, at filetext.Span) *lang.Value {
+	v := r.Eval(expression, lang.Scope{At: at}, variable.Address).With(secrecy)
+	if v.Why != nil && v.Why != policy.Malformed && (v.IsSecret() || variable.IsSecret()) {
+		return r.invalidSetting(variable, cmp.Or(at, variable.At))
+	}
+	return v
+}
+
+func (r *root) invalidSetting(variable *config.Declaration, at filetext.Span) *lang.Value {
+	return lang.NewUnknown(r.Doubt(policy.Invalid, variable.Address, "the value given for "+variable.Address+" is not an HCL expression",
+		`write it as in a .tfvars file, such as ["a", "b"]`, at))
 }
 
 // isAutomatic reports whether Terraform loads a file of this name by itself.

@@ -102,7 +102,8 @@ func applyMasks(value *doctree.Node, unknown, sensitive *mask, name string, pare
 		return &out
 	}
 	addChild := func(child *doctree.Node, key string) {
-		if child = applyMasks(child, unknown.at(key), sensitive.at(key), out.ChildName(name, key), out.Span); child == nil {
+		child = applyMasks(child, unknown.at(key), sensitive.at(key), out.ChildName(name, key), out.Span)
+		if child == nil {
 			return
 		}
 		if value.Is(doctree.Map) {

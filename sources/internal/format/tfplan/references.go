@@ -121,7 +121,8 @@ func (t *tracer) link(address string, value, expression *doctree.Node) {
 		return
 	}
 	unknown, groups := *value.Keyed(""), found.groups
-	if value.Kind = doctree.List; found.isChosen {
+	value.Kind = doctree.List
+	if found.isChosen {
 		groups = [][]string{all}
 	} else {
 		value.Unknown = nil
@@ -130,7 +131,8 @@ func (t *tracer) link(address string, value, expression *doctree.Node) {
 		some := &doctree.Node{Kind: doctree.List, Span: value.Span}
 		for _, instance := range group {
 			item := unknown
-			if item.Refers = &instance; len(group) > 1 {
+			item.Refers = &instance
+			if len(group) > 1 {
 				item.Uncertain = item.Unknown
 			}
 			some.Children = append(some.Children, &item)
@@ -176,7 +178,8 @@ func (t *tracer) trace(address, module string, all []string) *sources {
 	return &found
 }
 
-// paired takes an instance to use its namesake, in a block that has as many instances as its own.
+// paired decides which instance a reference with count.index or each.key means. If the two blocks have as many instances,
+// aws_route.a["x"] is taken to refer to aws_route_table.b["x"]. Otherwise it may refer to any of them.
 func (t *tracer) paired(address string, found sources) sources {
 	block, key := splitKey(address)
 	if len(found.groups) == 1 && !found.isChosen && len(found.groups[0]) == len(t.instances[block]) {
@@ -188,7 +191,8 @@ func (t *tracer) paired(address string, found sources) sources {
 	return found
 }
 
-// withAttribute returns the sources of one part of a value, which are some of those of the whole.
+// withAttribute returns the sources of one part of a value, such as var.network.subnets. A plan lists
+// references only for the whole of var.network, so the part may come from any of those.
 func (t *tracer) withAttribute(whole *sources, attribute string) *sources {
 	if whole == nil || attribute == "" || attribute == "id" {
 		return whole

@@ -66,7 +66,8 @@ func ReadTerragrunt(tree *filetext.Tree, name string) *File {
 	return readFile(tree, name, true, (*jsonFile).terragrunt)
 }
 
-// ReadVariables parses a file of variables. It may hold secrets, so a malformed line is never shown.
+// ReadVariables parses a file of variables. It may hold secrets, so a line is
+// never shown if it is malformed, or holds another value beside the one that a finding is about.
 func ReadVariables(tree *filetext.Tree, name string) *File {
 	file := readFile(tree, name, true, (*jsonFile).values)
 	if file.Problem != nil {
@@ -74,7 +75,40 @@ func ReadVariables(tree *filetext.Tree, name string) *File {
 			at.Source.Hide(int(at.Line), int(at.Line))
 		}
 	}
+	hideSharedLines(file)
 	return file
+}
+
+// hideSharedLines hides each line that gives values to several names, as in db = { namespace = "shop", password = "..." }.
+func hideSharedLines(file *File) {
+	names := map[int]int{} // by line
+	for _, argument := range file.Arguments {
+		var count func(value hclsyntax.Expression, isNamed bool)
+		count = func(value hclsyntax.Expression, isNamed bool) {
+			if object, isObject := value.(*hclsyntax.ObjectConsExpr); isObject {
+				for _, item := range object.Items {
+					count(item.ValueExpr, true)
+				}
+				return
+			}
+			if list, isList := value.(*hclsyntax.TupleConsExpr); isList {
+				// The strings of a list share its name.
+				for i, item := range list.Exprs {
+					count(item, isNamed && i == 0)
+				}
+				return
+			}
+			if !isNamed || argument.Source == nil {
+				return
+			}
+			line := value.Range().Start.Line
+			names[line]++
+			if names[line] == 2 {
+				argument.Source.Hide(line, line)
+			}
+		}
+		count(argument.Syntax, true)
+	}
 }
 
 // ParseVariables parses a file of variables that is not on disk, so its values have no places.

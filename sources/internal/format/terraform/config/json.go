@@ -150,7 +150,8 @@ func (j *jsonFile) expression(n *doctree.Node, isTemplate bool) hclsyntax.Expres
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 		for _, child := range n.Children {
 			item := hclsyntax.ObjectConsItem{KeyExpr: j.text(child, child.Key, isTemplate), ValueExpr: j.expression(child, isTemplate)}
-			if object.Items = append(object.Items, item); item.ValueExpr.Range().End.Line > object.SrcRange.End.Line {
+			object.Items = append(object.Items, item)
+			if item.ValueExpr.Range().End.Line > object.SrcRange.End.Line {
 				object.SrcRange.End = item.ValueExpr.Range().End
 			}
 		}

@@ -11,8 +11,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
-// A Reference names an unknown, so that what is taken from it gets a cause of its own.
+// A Reference names an unknown, so that what is taken from it gets a doubt of its own.
 type Reference struct {
+	Kind      policy.DoubtKind
 	Path      string // "aws_subnet.a"
 	Predicate string // "is known only after apply"
 	Remedy    string
@@ -25,8 +26,9 @@ type Reference struct {
 
 // Refer returns the unknown that r names.
 func (e *Evaluator) Refer(r Reference) *Value {
-	v := NewUnknown(e.Because(r.Path+" "+r.Predicate, r.Remedy, r.At))
-	if v.reference = &r; r.Attribute != nil {
+	v := NewUnknown(e.Doubt(r.Kind, r.Path, r.Path+" "+r.Predicate, r.Remedy, r.At))
+	v.reference = &r
+	if r.Attribute != nil {
 		v.Shape, v.Nullable = Object, false
 	}
 	return v
@@ -68,7 +70,7 @@ func (v *Value) HasAttributes() bool { return v.reference != nil && v.reference.
 
 func stepText(key *Value) string {
 	switch {
-	case key.Sensitive || key.Kind == Unknown || len(key.Text) > longestPath:
+	case key.IsSecret() || key.Kind == Unknown || len(key.Text) > longestPath:
 		return "[*]"
 	case key.Kind != String:
 		return "[" + key.Text + "]"
@@ -81,7 +83,7 @@ func stepText(key *Value) string {
 // quoted is a key for a message.
 func quoted(key *Value) string {
 	const longest = 80
-	if key.Sensitive || key.Kind == Unknown || len(key.Text) > longest {
+	if key.IsSecret() || key.Kind == Unknown || len(key.Text) > longest {
 		return "with that key"
 	}
 	return strconv.Quote(key.Text)
@@ -94,9 +96,11 @@ func (e *Evaluator) find(v, key *Value) (*Value, *policy.Doubt) {
 	var doubt *policy.Doubt
 	switch {
 	case v.isOpaque() && v.reference != nil && v.reference.Attribute != nil && key.Kind == String:
-		if found = v.reference.Attribute(key.Text); found == nil {
+		found = v.reference.Attribute(key.Text)
+		if found == nil {
 			// A resource has the attribute that identifies it, so try has no need of its fallback.
-			if found = e.below(v, stepText(key)); found.Refers == "" || v.Nullable {
+			found = e.below(v, stepText(key))
+			if found.Refers == "" || v.Nullable {
 				doubt = found.Why
 			}
 		} else if v.Nullable {
@@ -107,8 +111,8 @@ func (e *Evaluator) find(v, key *Value) (*Value, *policy.Doubt) {
 		doubt = found.Why
 	case v.IsMapping():
 		found, doubt = e.findMember(v, key)
-		for i := 0; key.Refers == Workspace && !v.Sensitive && i < len(v.items); i++ {
-			if name := v.items[i].Key; name.Kind == String && !name.Sensitive {
+		for i := 0; key.Refers == Workspace && !v.IsSecret() && i < len(v.items); i++ {
+			if name := v.items[i].Key; name.Kind == String && !name.IsSecret() {
 				e.Workspaces = append(e.Workspaces, name.Text)
 			}
 		}
@@ -118,7 +122,7 @@ func (e *Evaluator) find(v, key *Value) (*Value, *policy.Doubt) {
 	if found == nil {
 		return nil, nil
 	}
-	return found.within(v).sensitiveIf(key.Sensitive), doubt
+	return found.within(v).With(key.Secrecy), doubt
 }
 
 func (e *Evaluator) findMember(v, key *Value) (found *Value, doubt *policy.Doubt) {
@@ -173,6 +177,7 @@ func (e *Evaluator) Attribute(v *Value, name string) *Value {
 
 // index is v[key], and v.key.
 func (f *frame) index(v, key *Value) *Value {
+	f.read = f.read.And(v.Secrecy.OfEnv())
 	switch {
 	case v.IsMapping():
 		key = f.need(key, String)

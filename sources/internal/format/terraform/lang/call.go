@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
@@ -63,12 +62,14 @@ func (f *frame) call(x *hclsyntax.FunctionCallExpr) *Value {
 	for _, arg := range x.Args {
 		c.args = append(c.args, f.eval(arg))
 	}
+	var expanded Secrecy // even an empty list has a say
 	if x.ExpandFinal {
 		last := c.args[len(c.args)-1]
 		if !last.maybeSequence() {
 			return f.failf("... needs a list, not %s", last.kind())
 		}
 		c.args = c.args[:len(c.args)-1]
+		expanded = last.Secrecy.OfEnv()
 		for _, item := range last.Items() {
 			arg, ok := c.expand(item)
 			if !ok {
@@ -78,7 +79,7 @@ func (f *frame) call(x *hclsyntax.FunctionCallExpr) *Value {
 			c.args = append(c.args, arg)
 		}
 	}
-	return c.run()
+	return c.run().With(expanded)
 }
 
 // expand returns an item as an argument. Only merge and concat can take one
@@ -103,8 +104,10 @@ func (e *Evaluator) Call(scope Scope, subject, name string, args ...*Value) *Val
 
 func (c call) run() *Value {
 	var v *Value
+	failedBefore := c.failed
 	if c.scope.Call != nil {
-		if v = c.scope.Call(c.name, c.args); v != nil {
+		v = c.scope.Call(c.name, c.args)
+		if v != nil {
 			c.mayFailOn(v.Why)
 		}
 	}
@@ -112,7 +115,7 @@ func (c call) run() *Value {
 	switch {
 	case v != nil:
 	case !found:
-		return c.giveUp("the result of "+c.name+"() is known only to Terraform", PlanRemedy)
+		return c.giveUp(policy.NotEvaluated, c.name+"() in "+c.subject, "the result of "+c.name+"() is known only to Terraform", PlanRemedy)
 	case len(c.args) < fn.fewest || len(c.args) > fn.most:
 		return c.failf("%s() has the wrong number of arguments", c.name)
 	default:
@@ -121,10 +124,7 @@ func (c call) run() *Value {
 	if c.stopped || v.weight() > valueSize.Max {
 		return c.Exceed(valueSize, c.here())
 	}
-	if c.name != "nonsensitive" && c.name != "issensitive" {
-		v = v.sensitiveIf(slices.ContainsFunc(c.args, func(arg *Value) bool { return arg.Sensitive }))
-	}
-	return c.placedAtCaller(v, c.args...)
+	return c.placedAtCaller(v.With(c.secrecy(c.failed && !failedBefore)), c.args...)
 }
 
 // unknown returns the result of a call that an unknown argument leaves open.
@@ -146,8 +146,6 @@ func (c call) why() *policy.Doubt {
 	return nil
 }
 
-func (c call) holdsSecret() bool { return slices.ContainsFunc(c.args, (*Value).HoldsSecret) }
-
 func (c call) refuse(wanted string, got *Value) *Value {
 	return c.failf("%s() needs %s, not %s", c.name, wanted, got.kind())
 }
@@ -156,7 +154,7 @@ func (c call) refuse(wanted string, got *Value) *Value {
 func (c call) failWith(err error) *Value {
 	const longest = 200
 	_, panicked := errors.AsType[ctyfunction.PanicError](err)
-	if panicked || c.holdsSecret() || len(err.Error()) > longest {
+	if panicked || c.held().isSecret() || len(err.Error()) > longest {
 		return c.failf("%s() refuses its arguments", c.name)
 	}
 	return c.failf("%s() refuses its arguments: %v", c.name, err)
@@ -165,7 +163,7 @@ func (c call) failWith(err error) *Value {
 // derived makes a result sensitive if any argument is, and gives it the place
 // and files of the text that it was made from.
 func (c call) derived(v *Value) *Value {
-	v = c.placedAtCaller(v, c.args...).sensitiveIf(c.holdsSecret())
+	v = c.placedAtCaller(v, c.args...).With(c.held())
 	texts := c.args
 	if c.name == "split" || c.name == "regex" || c.name == "regexall" {
 		texts = texts[1:]
@@ -200,7 +198,8 @@ func library(fn ctyfunction.Function, result Kind) function {
 			}
 			if param.Type == cty.Number {
 				// Our conversion bounds the number.
-				if arg = c.need(arg, Number); arg.Why != nil {
+				arg = c.need(arg, Number)
+				if arg.Why != nil {
 					return arg
 				}
 			}
@@ -249,11 +248,14 @@ func sizeLimited(fn function, size func(args []*Value) int) function {
 func (f *frame) try(args []hclsyntax.Expression) *Value {
 	var found *Value
 	var doubt *policy.Doubt
+	var skipped Secrecy // a fallback tells something of the values that made the arguments before it fail
 	for _, arg := range args {
 		v, result := f.attempt(func() *Value { return f.eval(arg) })
 		if result.failed {
+			skipped = skipped.And(result.read)
 			continue
 		}
+		v = v.With(skipped)
 		if found != nil {
 			v = f.placedAtCaller(f.either(found, v, doubt), found, v)
 		}
@@ -274,5 +276,5 @@ func (f *frame) can(arg hclsyntax.Expression) *Value {
 	if !result.failed && result.mayFail != nil {
 		return unknownOf(Bool, result.mayFail)
 	}
-	return newBool(!result.failed)
+	return newBool(!result.failed).With(result.read)
 }

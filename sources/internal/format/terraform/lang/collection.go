@@ -37,13 +37,15 @@ func (e *Evaluator) Collect(kind Kind, items []Item) *Value {
 	for i := range items {
 		item := &items[i]
 		v.Why = cmp.Or(v.Why, item.Value.Why)
-		v.holdsSecret = v.holdsSecret || item.Value.HoldsSecret()
+		v.ofItems = v.ofItems.And(item.Value.held())
 		switch {
 		case kind.isMapping():
 			open, item.unknownIndex = cmp.Or(open, item.Doubt, item.Key.Why), nil
-			v.Sensitive = v.Sensitive || item.Key.Sensitive
+			v.Secrecy = v.Secrecy.And(item.Key.Secrecy)
 		case kind == Set:
 			open, item.Key = cmp.Or(open, item.Doubt, item.Value.Why), nil
+			// The order and the number of a set's items tell how they compare.
+			v.Secrecy = v.Secrecy.And(item.Value.held().OfEnv())
 		default:
 			open = cmp.Or(open, item.Doubt, item.unknownIndex)
 			item.Key, item.unknownIndex = nil, open
@@ -185,7 +187,7 @@ func distinctItems(items []Item) []Item {
 				if item.Doubt == nil {
 					kept[i].Doubt, kept[i].unknownIndex = nil, cmp.Or(kept[i].unknownIndex, kept[i].Doubt)
 				}
-				kept[i].Value = kept[i].Value.sensitiveIf(item.Value.HoldsSecret())
+				kept[i].Value = kept[i].Value.With(item.Value.held())
 				continue
 			}
 			seen[key] = len(kept)

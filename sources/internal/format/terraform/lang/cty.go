@@ -71,7 +71,7 @@ func (f *frame) fromCty(from cty.Value) *Value {
 func (f *frame) fromNumber(from cty.Value) *Value {
 	number := from.AsBigFloat()
 	if exponent := number.MantExp(nil); number.IsInf() || exponent > maxExponent || exponent < -maxExponent {
-		return f.giveUp(f.subject+" holds a number that is out of range", "use a smaller number")
+		return f.giveUp(policy.NotEvaluated, f.subject, f.subject+" holds a number that is out of range", "use a smaller number")
 	}
 	v := &Value{Kind: Number, Shape: Number, number: number}
 	if whole, accuracy := number.Int64(); accuracy == 0 && number.IsInt() && (whole != 0 || !number.Signbit()) {

@@ -13,13 +13,11 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 )
-
-// holeMark stands on both sides of a hole's number while a text is parsed.
-const holeMark = "zqholeqz"
 
 // A decoder reads a YAML or JSON text in which unknowns stand for scalars.
 type decoder struct {
@@ -45,11 +43,14 @@ func (f *frame) newDecoder(text *Value) *decoder {
 	for _, p := range f.placedPieces(text) {
 		if p.hole != nil {
 			d.unreadable = d.unreadable || p.hole.spansLines()
-			out.WriteString(holeMark + strconv.Itoa(len(d.holes)) + holeMark)
+			out.WriteString(holes.Marker(len(d.holes)))
 			d.holes = append(d.holes, p.hole)
 			continue
 		}
-		d.unreadable = d.unreadable || text.Kind == Unknown && strings.Contains(p.text, holeMark)
+		if text.Kind == Unknown {
+			_, _, _, looksLikeHole := holes.Cut(p.text)
+			d.unreadable = d.unreadable || looksLikeHole
+		}
 		if !p.verbatim {
 			d.inserted[insertion{len(d.lines), p.text}] = p.at
 		}
@@ -102,15 +103,20 @@ func (d *decoder) place(n *doctree.Node) filetext.Span {
 
 // fill returns a string of the text with its holes as unknowns again.
 func (d *decoder) fill(text string) *Value {
-	if len(d.holes) == 0 || !strings.Contains(text, holeMark) {
+	if len(d.holes) == 0 {
+		return NewString(text)
+	}
+	pieces, numbers := holes.Split(text, len(d.holes))
+	if len(numbers) == 0 {
 		return NewString(text)
 	}
 	var parts []*Value
-	for i, part := range strings.Split(text, holeMark) {
-		if n, err := strconv.Atoi(part); i%2 == 1 && err == nil && 0 <= n && n < len(d.holes) {
-			parts = append(parts, d.holes[n])
-		} else if part != "" {
-			parts = append(parts, NewString(part))
+	for i, piece := range pieces {
+		if piece != "" {
+			parts = append(parts, NewString(piece))
+		}
+		if i < len(numbers) {
+			parts = append(parts, d.holes[numbers[i]])
 		}
 	}
 	if len(parts) == 1 && parts[0].isID() {
@@ -131,7 +137,10 @@ func (d *decoder) placedAt(v *Value, n *doctree.Node) *Value {
 
 func (d *decoder) member(key string, value *Value, n *doctree.Node) Item {
 	// A hole at the start of a line may hold any number of lines, at any depth.
-	d.unreadable = d.unreadable || len(d.holes) > 0 && strings.HasPrefix(key, holeMark)
+	if len(d.holes) > 0 {
+		before, _, _, found := holes.Cut(key)
+		d.unreadable = d.unreadable || found && before == ""
+	}
 	return Item{Key: d.placedAt(d.fill(key), n), Value: value}
 }
 
@@ -154,7 +163,8 @@ func (d *decoder) fromNode(n *doctree.Node) *Value {
 			if !d.Spend(1) {
 				return pastLimit()
 			}
-			if items[i].Value = d.fromNode(child); kind == Object {
+			items[i].Value = d.fromNode(child)
+			if kind == Object {
 				items[i] = d.member(child.Key, items[i].Value, child)
 			}
 		}
@@ -234,7 +244,7 @@ func (f *frame) reencoded(text *Value) *Value {
 		}
 		return f.rebuild(v, Tuple, items)
 	}
-	return plain(text.composition.encoded).sensitiveIf(text.Sensitive)
+	return plain(text.composition.encoded).With(Secrecy{Sensitive: text.Secrecy.Sensitive})
 }
 
 func jsonDecode(c call) *Value {

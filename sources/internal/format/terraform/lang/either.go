@@ -23,7 +23,7 @@ func (e *Evaluator) either(a, b *Value, why *policy.Doubt) *Value {
 	var v *Value
 	switch {
 	case a.Kind == b.Kind && a.Text == b.Text && (a.Kind == Null || a.Kind.isScalar()):
-		return a.sensitiveIf(b.Sensitive)
+		return a.With(b.Secrecy)
 	case b.Kind == Null:
 		v = orNull(a, why)
 	case a.isOpaque() && len(b.items) == 0, b.isOpaque() && len(a.items) == 0:
@@ -38,12 +38,12 @@ func (e *Evaluator) either(a, b *Value, why *policy.Doubt) *Value {
 	if (a.Nullable || b.Nullable) && !v.Nullable {
 		v = orNull(v, why)
 	}
-	if v.Refers = cmp.Or(a.Refers, b.Refers); b.Refers != "" && b.Refers != v.Refers {
+	v.Refers = cmp.Or(a.Refers, b.Refers)
+	if b.Refers != "" && b.Refers != v.Refers {
 		v.Refers = ""
 	}
 	v.MayNotRefer = a.MayNotRefer || b.MayNotRefer || a.Refers != b.Refers
-	v.Sensitive = v.Sensitive || a.Sensitive || b.Sensitive
-	return v
+	return v.With(a.Secrecy.And(b.Secrecy))
 }
 
 // orNull returns a value that is v or null, as why turns out.
@@ -100,7 +100,8 @@ func (e *Evaluator) eitherMembers(a, b *Value, why *policy.Doubt) []Item {
 	inA := map[string]int{}
 	wasCertain := make([]bool, len(items))
 	for i, item := range items {
-		if wasCertain[i] = item.Doubt == nil; item.Key.Kind == String {
+		wasCertain[i] = item.Doubt == nil
+		if item.Key.Kind == String {
 			inA[item.Key.Text] = i
 		}
 	}

@@ -28,7 +28,7 @@ type Evaluator struct {
 	ofRun        limits.Counter
 	stopped      bool
 	at           filetext.Span // of the latest named value, for a limit's finding
-	unknowns     map[string]*policy.Doubt
+	unknowns     map[doubtKey]*policy.Doubt
 	templates    map[*filetext.Source]hclsyntax.Expression
 	hidden       map[*Value]bool
 }
@@ -113,22 +113,34 @@ func (e *Evaluator) Eval(x Expr, scope Scope, subject string) *Value {
 	return f.named(f.eval(x.Syntax), x.Name, x.Syntax.Range())
 }
 
-// Because returns the one unknown that has the given cause.
+// A doubtKey holds the cause too, since one thing may be unknown in two ways that each need their own words.
+type doubtKey struct {
+	id    policy.DoubtID
+	cause string
+}
+
+// Because returns the doubt about a module that is not on disk.
 func (e *Evaluator) Because(cause, remedy string, at filetext.Span) *policy.Doubt {
-	why := e.unknowns[cause]
+	return e.Doubt(policy.Remote, cause, cause, remedy, at)
+}
+
+// Doubt returns a [policy.Doubt] with these fields, and the same one each time that it is asked for.
+func (e *Evaluator) Doubt(kind policy.DoubtKind, ref, cause, remedy string, at filetext.Span) *policy.Doubt {
+	key := doubtKey{policy.DoubtID{Kind: kind, Ref: ref}, cause}
+	why := e.unknowns[key]
 	if why == nil {
-		why = &policy.Doubt{Cause: cause, Remedy: remedy, Origin: cmp.Or(at, e.at)}
+		why = &policy.Doubt{Kind: kind, Ref: ref, Cause: cause, Remedy: remedy, Origin: cmp.Or(at, e.at)}
 		if e.unknowns == nil {
-			e.unknowns = map[string]*policy.Doubt{}
+			e.unknowns = map[doubtKey]*policy.Doubt{}
 		}
-		e.unknowns[cause] = why
+		e.unknowns[key] = why
 	}
 	return why
 }
 
 // Invalid returns the unknown for a subject that Terraform would refuse.
 func (e *Evaluator) Invalid(subject, reason string, at filetext.Span) *Value {
-	return NewUnknown(e.Because(subject+" cannot be evaluated: "+reason, "correct it; terraform validate gives the details", at))
+	return NewUnknown(e.Doubt(policy.Invalid, subject, subject+" cannot be evaluated: "+reason, "correct it; terraform validate gives the details", at))
 }
 
 // Exceed records that the input is past a limit, and stops all further work.
@@ -148,7 +160,8 @@ func (e *Evaluator) Stopped() bool { return e.stopped }
 
 // Spend counts steps of work, and reports whether the work may go on.
 func (e *Evaluator) Spend(steps int) bool {
-	if e.steps += steps; e.steps > evaluationSteps.Max {
+	e.steps += steps
+	if e.steps > evaluationSteps.Max {
 		e.Exceed(evaluationSteps, e.at)
 	} else if !e.stopped && !e.ofRun.Add(steps) {
 		e.Exceed(stepsOfARun, e.at)
@@ -162,29 +175,6 @@ func (e *Evaluator) afford(size int) bool {
 		e.Exceed(valueSize, e.at)
 	}
 	return e.Spend(size / bytesPerStep)
-}
-
-// MarkSensitive returns v as a secret, and hides every line that it came from.
-func (e *Evaluator) MarkSensitive(v *Value) *Value {
-	e.hide(v)
-	return v.sensitiveIf(true)
-}
-
-func (e *Evaluator) hide(v *Value) {
-	if v == nil || e.hidden[v] {
-		return
-	}
-	if e.hidden == nil {
-		e.hidden = map[*Value]bool{}
-	}
-	e.hidden[v] = true
-	if v.At.Source != nil && (v.Kind != Unknown || v.Text != "") {
-		v.At.Source.Hide(int(v.At.Line), int(v.At.Line))
-	}
-	for _, item := range v.items {
-		e.hide(item.Key)
-		e.hide(item.Value)
-	}
 }
 
 // A frame is the evaluation of one named value.
@@ -203,6 +193,8 @@ type outcome struct {
 	failed bool
 	// mayFail is set if an unknown decides whether there is an error.
 	mayFail *policy.Doubt
+	// read names an environment variable on which some value so far depended.
+	read Secrecy
 }
 
 // A binding is a name of a for expression, or the item of a splat.
@@ -231,8 +223,8 @@ func (f *frame) failf(format string, args ...any) *Value {
 }
 
 // giveUp is for what Terraform may well be able to evaluate.
-func (f *frame) giveUp(cause, remedy string) *Value {
-	why := f.Because(cause, remedy, f.here())
+func (f *frame) giveUp(kind policy.DoubtKind, ref, cause, remedy string) *Value {
+	why := f.Doubt(kind, ref, cause, remedy, f.here())
 	f.mayFailOn(why)
 	return NewUnknown(why)
 }
@@ -254,6 +246,7 @@ func (f *frame) attempt(work func() *Value) (*Value, outcome) {
 	v := work()
 	inner := f.outcome
 	f.outcome = outer
+	f.read = f.read.And(inner.read)
 	return v, inner
 }
 

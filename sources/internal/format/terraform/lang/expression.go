@@ -24,6 +24,7 @@ func (f *frame) eval(x hclsyntax.Expression) *Value {
 	f.depth++
 	v := f.placed(f.dispatch(x), x.Range())
 	f.depth--
+	f.read = f.read.And(v.Secrecy.OfEnv())
 	// Even comparing or hashing a text takes time, if it is long enough.
 	f.steps += len(v.Text) / bytesPerScan
 	f.current = outer
@@ -44,7 +45,8 @@ func (f *frame) dispatch(syntax hclsyntax.Expression) *Value {
 		}
 		return f.template(x)
 	case *hclsyntax.TemplateJoinExpr:
-		return f.join(NewString(""), f.eval(x.Tuple).Items())
+		parts := f.eval(x.Tuple)
+		return f.join(NewString(""), parts.Items()).With(parts.Secrecy.OfEnv())
 	case *hclsyntax.ScopeTraversalExpr:
 		return f.resolve(x.Traversal)
 	case *hclsyntax.RelativeTraversalExpr:
@@ -118,7 +120,12 @@ func (f *frame) resolve(traversal hcl.Traversal) *Value {
 		v, used = f.scope.Resolve(names)
 	}
 	if v == nil {
-		v = f.Invalid(f.subject, strings.Join(names[:max(1, used)], ".")+" is not declared", f.here())
+		reason := strings.Join(names[:max(1, used)], ".") + " is not declared"
+		if f.scope.Resolve == nil {
+			// In a var file, the name may be a password that lacks its quotes.
+			reason = "it holds a name where only a literal value may be"
+		}
+		v = f.Invalid(f.subject, reason, f.here())
 		f.mayFailOn(v.Why)
 		return v
 	}
@@ -164,14 +171,14 @@ func (f *frame) conditional(x *hclsyntax.ConditionalExpr) *Value {
 			f.mayFailOn(condition.Why)
 		}
 		f.mayFailOn(cmp.Or(ifTrue.mayFail, ifFalse.mayFail))
-		return f.placedAtCaller(f.either(a, b, condition.Why), a, b).sensitiveIf(condition.Sensitive)
+		return f.placedAtCaller(f.either(a, b, condition.Why), a, b).With(condition.Secrecy)
 	}
 	if !condition.IsTrue() {
 		a, ifTrue = b, ifFalse
 	}
 	f.failed = f.failed || ifTrue.failed
 	f.mayFailOn(ifTrue.mayFail)
-	return a.sensitiveIf(condition.Sensitive)
+	return a.With(condition.Secrecy)
 }
 
 // placedAtCaller places a value that has no place at the first input that a caller wrote.
@@ -195,26 +202,28 @@ func (f *frame) binary(x *hclsyntax.BinaryOpExpr) *Value {
 	if x.Op == hclsyntax.OpNotEqual {
 		answer = policy.Yes - answer
 	}
-	return fromMatch(answer, cmp.Or(a.Why, b.Why, policy.Malformed)).sensitiveIf(a.HoldsSecret() || b.HoldsSecret())
+	return fromMatch(answer, cmp.Or(a.Why, b.Why, policy.Malformed)).With(a.held().And(b.held()))
 }
 
 // logical lets either operand settle the answer, whatever becomes of the other.
 func (f *frame) logical(x *hclsyntax.BinaryOpExpr) *Value {
 	var why *policy.Doubt
 	var all outcome
-	sensitive, settles := false, x.Op == hclsyntax.OpLogicalOr
+	var secrecy Secrecy
+	settles := x.Op == hclsyntax.OpLogicalOr
 	for _, operand := range []hclsyntax.Expression{x.LHS, x.RHS} {
 		v, result := f.attempt(func() *Value { return f.need(f.eval(operand), Bool) })
-		sensitive = sensitive || v.Sensitive
+		secrecy = secrecy.And(v.Secrecy)
 		if v.Kind == Bool && v.IsTrue() == settles && !result.failed {
 			f.mayFailOn(result.mayFail)
-			return newBool(settles).sensitiveIf(sensitive)
+			return newBool(settles).With(secrecy)
 		}
 		if !result.failed && v.Kind == Unknown {
 			f.mayFailOn(v.Why)
 			why = cmp.Or(why, v.Why)
 		}
-		if all.mayFail = cmp.Or(all.mayFail, result.mayFail); result.failed {
+		all.mayFail = cmp.Or(all.mayFail, result.mayFail)
+		if result.failed {
 			all.failed, all.mayFail = true, cmp.Or(v.Why, all.mayFail)
 		}
 	}
@@ -224,9 +233,9 @@ func (f *frame) logical(x *hclsyntax.BinaryOpExpr) *Value {
 		why = cmp.Or(why, all.mayFail)
 	}
 	if why != nil {
-		return unknownOf(Bool, why).sensitiveIf(sensitive)
+		return unknownOf(Bool, why).With(secrecy)
 	}
-	return newBool(!settles).sensitiveIf(sensitive)
+	return newBool(!settles).With(secrecy)
 }
 
 func operandKind(op *hclsyntax.Operation) Kind {
@@ -238,16 +247,16 @@ func operandKind(op *hclsyntax.Operation) Kind {
 
 func (f *frame) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 	a, b := operands[0], operands[len(operands)-1]
-	sensitive := a.Sensitive || b.Sensitive
+	secrecy := a.Secrecy.And(b.Secrecy)
 	if why := cmp.Or(a.Why, b.Why); why != nil {
 		// A length is often compared with zero, which its certain items settle.
 		if n, whole := b.Int(); whole && n < int(a.atLeast) && op.Type == cty.Bool {
-			return newBool(op == hclsyntax.OpGreaterThan || op == hclsyntax.OpGreaterThanOrEqual).sensitiveIf(sensitive)
+			return newBool(op == hclsyntax.OpGreaterThan || op == hclsyntax.OpGreaterThanOrEqual).With(secrecy)
 		}
 		if op == hclsyntax.OpDivide || op == hclsyntax.OpModulo {
 			f.mayFailOn(why)
 		}
-		return unknownOf(operandKind(op), why).sensitiveIf(sensitive)
+		return unknownOf(operandKind(op), why).With(secrecy)
 	}
 	args := make([]cty.Value, len(operands))
 	for i, operand := range operands {
@@ -259,5 +268,5 @@ func (f *frame) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 	if err != nil {
 		return f.failf("the arithmetic has no result")
 	}
-	return f.fromCty(result).sensitiveIf(sensitive)
+	return f.fromCty(result).With(secrecy)
 }

@@ -23,14 +23,14 @@ func choiceFunctions() map[string]function {
 		"tomap":        to(collectionOf(Map, Type{})),
 		"sensitive":    {1, 1, func(c call) *Value { return c.MarkSensitive(c.args[0]) }},
 		"issensitive": {1, 1, func(c call) *Value {
-			if v := c.args[0]; v.Kind == Unknown && !v.Sensitive {
+			if v := c.args[0]; v.Kind == Unknown && !v.Secrecy.Sensitive {
 				return unknownOf(Bool, v.Why)
 			}
-			return newBool(c.args[0].Sensitive)
+			return newBool(c.args[0].Secrecy.Sensitive)
 		}},
 		"nonsensitive": {1, 1, func(c call) *Value {
 			v := c.args[0].Copy()
-			v.Sensitive = false
+			v.Secrecy.Sensitive = false
 			return v
 		}},
 	}
@@ -46,7 +46,8 @@ func firstOf(c call, items []Item, isEmpty func(*Value) policy.Match) *Value {
 		if empty == policy.Yes {
 			continue
 		}
-		if found = c.either(found, v.notNull(), doubt); empty == policy.No {
+		found = c.either(found, v.notNull(), doubt)
+		if empty == policy.No {
 			return found
 		}
 		doubt = cmp.Or(doubt, v.Why)

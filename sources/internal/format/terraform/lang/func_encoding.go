@@ -16,6 +16,8 @@ import (
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	ctyfunction "github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/fargatelint/fargatelint/policy"
 )
 
 func encodingFunctions() map[string]function {
@@ -51,7 +53,7 @@ func encodingFunctions() map[string]function {
 		"provider::kubernetes::manifest_decode_multi": {1, 1, func(c call) *Value {
 			documents, ok := c.documents(c.need(c.args[0], String))
 			if !ok {
-				return c.giveUp(c.subject+" decodes a text that is not known to be YAML", PlanRemedy)
+				return c.giveUp(policy.NotEvaluated, c.subject, c.subject+" decodes a text that is not known to be YAML", PlanRemedy)
 			}
 			return c.Sequence(Tuple, documents...)
 		}},

@@ -102,17 +102,18 @@ func (c call) unreadable(err error) *Value {
 	if IsAbsolute(name) && !errors.Is(err, failure.ErrOutside) {
 		name = remote.Shown(c.TreeName("", name))
 	}
-	if c.args[0].Sensitive || len(name) > longest {
+	if c.args[0].IsSecret() || len(name) > longest {
 		name = "a file"
 	}
+	ref := name + " in " + c.subject
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		c.failed = true
-		return c.giveUp(c.subject+" reads "+name+", which does not exist", "add the file, or make it before the check")
+		return c.giveUp(policy.Unreadable, ref, c.subject+" reads "+name+", which does not exist", "add the file, or make it before the check")
 	case errors.Is(err, failure.ErrOutside):
-		return c.giveUp(c.subject+" reads "+name+", which is outside the repository", "move it into the repository, or check a plan")
+		return c.giveUp(policy.Unreadable, ref, c.subject+" reads "+name+", which is outside the repository", "move it into the repository, or check a plan")
 	}
-	return c.giveUp(c.subject+" reads "+name+", which is not a readable file", "make it one, or check a plan")
+	return c.giveUp(policy.Unreadable, ref, c.subject+" reads "+name+", which is not a readable file", "make it one, or check a plan")
 }
 
 func (e *Evaluator) locateFile(written string) (string, error) {
@@ -189,7 +190,7 @@ func fileSet(c call, s []string) *Value {
 		return c.failf("fileset() has a malformed pattern")
 	}
 	if strings.Count(pattern, "{")+strings.Count(pattern, "**") > mostAlternatives {
-		return c.giveUp(c.subject+" has a pattern with too many alternatives", "use a simpler pattern")
+		return c.giveUp(policy.NotEvaluated, c.subject, c.subject+" has a pattern with too many alternatives", "use a simpler pattern")
 	}
 	top, _, err := c.locate(path.Join(s[0], fixed))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -223,7 +224,8 @@ func fileSet(c call, s []string) *Value {
 }
 
 func templateFile(c call) *Value {
-	if c.args[0] = c.need(c.args[0], String); c.args[0].Kind == Unknown {
+	c.args[0] = c.need(c.args[0], String)
+	if c.args[0].Kind == Unknown {
 		return c.unknown(Any)
 	}
 	source, refusal := c.open(c.args[0].Text)
@@ -249,6 +251,11 @@ func templateString(c call) *Value {
 	text := c.need(c.args[0], String)
 	if text.Kind == Unknown || !c.afford(len(text.Text)*bytesPerStep/4) {
 		return NewUnknown(cmp.Or(text.Why, policy.Malformed))
+	}
+	// Messages quote the names in a template, so a secret must not become one.
+	if text.IsSecret() && (strings.Contains(text.Text, "${") || strings.Contains(text.Text, "%{")) {
+		return c.giveUp(policy.NotEvaluated, c.subject, c.subject+" renders a template whose text is sensitive or comes from the environment",
+			"pass that value as a variable of the template, or with --var")
 	}
 	// The text of a whole file keeps its lines.
 	var source *filetext.Source
@@ -284,6 +291,7 @@ func (c call) render(template Expr) *Value {
 	}
 	v := inner.eval(template.Syntax)
 	c.failed = c.failed || inner.failed
+	c.read = c.read.And(inner.read)
 	c.mayFailOn(inner.mayFail)
 	return v
 }

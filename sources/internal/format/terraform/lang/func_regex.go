@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/fargatelint/fargatelint/policy"
 )
 
 // regexCost is the worst case of a search, and of the matches that it returns.
@@ -51,7 +53,7 @@ func search(c call, pattern, text string) (compiled *regexp.Regexp, matches int,
 	most := mostWork / cost
 	matches = len(compiled.FindAllStringIndex(text, most))
 	if c.Spend(matches * cost / (8 * bytesPerStep)); matches == most {
-		return nil, 0, c.giveUp(c.subject+" searches a long text that has too many matches", PlanRemedy)
+		return nil, 0, c.giveUp(policy.NotEvaluated, c.subject, c.subject+" searches a long text that has too many matches", PlanRemedy)
 	}
 	return compiled, matches, nil
 }

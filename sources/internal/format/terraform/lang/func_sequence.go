@@ -217,7 +217,8 @@ func concat(c call) *Value {
 		if refusal != nil {
 			return refusal
 		}
-		if all = append(all, items...); list.Shape != List {
+		all = append(all, items...)
+		if list.Shape != List {
 			kind = Tuple
 		}
 	}

@@ -58,12 +58,21 @@ func numberFunctions() map[string]function {
 	}
 }
 
-// eachLetter makes a function that keeps the known prefix of an unknown.
+// eachLetter makes a function that keeps the known parts of an unknown.
 func eachLetter(change func(string) string) function {
 	return function{1, 1, func(c call) *Value {
 		text := c.need(c.args[0], String)
 		c.afford(len(text.Text))
-		return c.derived(&Value{Kind: text.Kind, Shape: String, Text: change(text.Text), Why: text.Why})
+		if text.Kind != Unknown || text.spansLines() {
+			return c.derived(&Value{Kind: text.Kind, Shape: String, Text: change(text.Text), Why: text.Why})
+		}
+		parts := text.Parts()
+		for i, part := range parts {
+			if part.Kind == String {
+				parts[i] = NewString(change(part.Text))
+			}
+		}
+		return c.derived(c.concatenate(parts))
 	}}
 }
 
@@ -149,7 +158,8 @@ func format(c call) *Value {
 	var parts []*Value
 	next := 0
 	for i, literal := range formatVerb().Split(spec.Text, -1) {
-		if parts = append(parts, NewString(literal)); i == len(verbs) {
+		parts = append(parts, NewString(literal))
+		if i == len(verbs) {
 			break
 		}
 		verb, position := verbs[i][0], verbs[i][3]
@@ -167,7 +177,7 @@ func format(c call) *Value {
 		if value := values[next]; value.Shape == String && (verb == "%s" || verb == "%v" && !value.Nullable && value.Kind != Null) {
 			parts = append(parts, c.need(value, String))
 		} else {
-			parts = append(parts, whole.run(call{c.frame, c.name, []*Value{NewString(verb).sensitiveIf(spec.Sensitive), value}}))
+			parts = append(parts, whole.run(call{c.frame, c.name, []*Value{NewString(verb).With(spec.Secrecy), value}}))
 		}
 		next++
 	}
@@ -197,7 +207,8 @@ func formatList(c call) *Value {
 	for r, row := range rows {
 		args := make([]*Value, len(c.args))
 		for i, arg := range c.args {
-			if args[i] = arg; r < len(lists[i]) {
+			args[i] = arg
+			if r < len(lists[i]) {
 				args[i] = lists[i][r].Value
 			}
 		}

@@ -17,7 +17,7 @@ func (e *Evaluator) Lines(text *Value) *Value {
 	var line *Value
 	start := func() {
 		line = NewString("")
-		line.Sensitive = text.Sensitive
+		line.Secrecy = text.Secrecy
 		lines = append(lines, Item{Value: line})
 	}
 	start()
@@ -49,6 +49,6 @@ func (e *Evaluator) Lines(text *Value) *Value {
 		}
 	}
 	list := e.Collect(List, lines)
-	list.At, list.Sensitive = text.At, text.Sensitive
+	list.At, list.Secrecy = text.At, text.Secrecy
 	return list
 }

@@ -25,7 +25,7 @@ func (f *frame) forExpression(x *hclsyntax.ForExpr) *Value {
 	if collection.Nullable {
 		f.mayFailOn(collection.Why)
 	}
-	outer, sensitive := len(f.bindings), collection.Sensitive
+	outer, secrecy := len(f.bindings), collection.Secrecy
 	if x.CondExpr != nil && collection.Kind != Unknown && len(collection.items) == 0 {
 		// HCL tries the condition on unknowns first, so it can fail with no items at all.
 		anything := NewUnknown(noItem)
@@ -42,16 +42,19 @@ func (f *frame) forExpression(x *hclsyntax.ForExpr) *Value {
 		}
 		if x.CondExpr != nil {
 			keep := f.conditionally(item.Doubt, func() *Value { return f.need(f.eval(x.CondExpr), Bool) })
-			if sensitive = sensitive || keep.Sensitive; keep.Kind == Bool && !keep.IsTrue() {
+			secrecy = secrecy.And(keep.Secrecy)
+			if keep.Kind == Bool && !keep.IsTrue() {
 				continue
 			}
 			item.Doubt = cmp.Or(item.Doubt, keep.Why)
 		}
 		if x.KeyExpr != nil {
 			item.Key = f.conditionally(item.Doubt, func() *Value { return f.need(f.eval(x.KeyExpr), String) })
+			secrecy = secrecy.And(item.Key.Secrecy)
 		}
 		item.Value = f.conditionally(item.Doubt, func() *Value { return f.eval(x.ValExpr) })
-		if items = append(items, item); f.stopped {
+		items = append(items, item)
+		if f.stopped {
 			break
 		}
 	}
@@ -65,7 +68,7 @@ func (f *frame) forExpression(x *hclsyntax.ForExpr) *Value {
 	default:
 		result = f.uniqueKeys(items)
 	}
-	return f.placedAtCaller(result.sensitiveIf(sensitive), collection)
+	return f.placedAtCaller(result.With(secrecy), collection)
 }
 
 // uniqueKeys returns an object, in which it is an error for a key to come twice.
@@ -141,5 +144,5 @@ func (f *frame) splat(x *hclsyntax.SplatExpr) *Value {
 	for i, item := range items {
 		items[i].Value = each(item.Doubt, item.Value)
 	}
-	return f.Collect(kind, items).sensitiveIf(source.Sensitive)
+	return f.Collect(kind, items).With(source.Secrecy)
 }

@@ -5,12 +5,13 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 )
 
 // Node returns v as a document. What has no place of its own gets its parent's.
 func (e *Evaluator) Node(v *Value, parent filetext.Span) *doctree.Node {
-	n := &doctree.Node{Text: v.Text, Sensitive: v.Sensitive, Span: cmp.Or(v.At, parent)}
+	n := &doctree.Node{Text: v.Text, Sensitive: v.IsSecret(), FromEnv: v.Secrecy.FromEnv, Span: cmp.Or(v.At, parent)}
 	if !e.Spend(1 + len(v.Text)/bytesPerStep) {
 		return doctree.NewUnknown(policy.Malformed, n.Span)
 	}
@@ -23,7 +24,7 @@ func (e *Evaluator) Node(v *Value, parent filetext.Span) *doctree.Node {
 	switch {
 	case v.Kind == Null:
 	case v.isOpaque():
-		n.Kind, n.Unknown = doctree.Unknown, v.Why
+		n.Kind, n.Unknown, n.Rest = doctree.Unknown, v.Why, e.rest(v)
 	case v.Kind.isScalar():
 		n.Kind = [...]doctree.Kind{Bool: doctree.Bool, Number: doctree.Number, String: doctree.String}[v.Kind]
 	case v.IsMapping():
@@ -44,7 +45,8 @@ func (e *Evaluator) Node(v *Value, parent filetext.Span) *doctree.Node {
 			continue
 		}
 		child := e.Node(item.Value, n.Span)
-		if child.Uncertain = cmp.Or(item.Doubt, child.Uncertain); n.Kind == doctree.Map {
+		child.Uncertain = cmp.Or(item.Doubt, child.Uncertain)
+		if n.Kind == doctree.Map {
 			child.Key = item.Key.Text
 		}
 		n.Children = append(n.Children, child)
@@ -53,4 +55,21 @@ func (e *Evaluator) Node(v *Value, parent filetext.Span) *doctree.Node {
 		n.Kind = doctree.Unknown
 	}
 	return n
+}
+
+// rest returns what is known of a string after its first hole, or nil. A text of several lines is no name, and has none.
+func (e *Evaluator) rest(v *Value) *policy.Value {
+	if v.Shape != String || v.composition == nil || v.spansLines() || !e.Spend(v.size/bytesPerStep) {
+		return nil
+	}
+	var joined holes.Builder
+	joined.Add(policy.Value{Sensitive: v.IsSecret(), FromEnv: v.Secrecy.FromEnv})
+	for _, p := range v.pieces() {
+		part := policy.Known(p.text)
+		if p.hole != nil {
+			part.Unknown = p.hole.Why
+		}
+		joined.Add(part)
+	}
+	return joined.Value().Rest
 }

@@ -3,7 +3,9 @@ package lang
 import (
 	"bytes"
 	"errors"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
 // ParseFile parses a file in HCL's native syntax. With an error it returns as
@@ -20,7 +23,7 @@ func ParseFile(source *filetext.Source) (*hclsyntax.Body, *yamljson.SyntaxError)
 		return &hclsyntax.Body{}, err
 	}
 	file, diagnostics := hclsyntax.ParseConfig(source.Text, "", hcl.InitialPos)
-	return file.Body.(*hclsyntax.Body), firstError(source, diagnostics)
+	return file.Body.(*hclsyntax.Body), firstError(source, source.Text, diagnostics)
 }
 
 // ParseExpression parses text, which is the whole of source unless that is nil.
@@ -29,7 +32,7 @@ func ParseExpression(source *filetext.Source, text []byte) (hclsyntax.Expression
 		return nil, err
 	}
 	syntax, diagnostics := hclsyntax.ParseExpression(text, fileName(source), hcl.InitialPos)
-	return syntax, firstError(source, diagnostics)
+	return syntax, firstError(source, text, diagnostics)
 }
 
 // ParseTemplate is [ParseExpression] for a template. Plain text skips the parser, which is slow on long ones.
@@ -43,7 +46,7 @@ func ParseTemplate(source *filetext.Source, text []byte) (hclsyntax.Expression, 
 		return nil, err
 	}
 	syntax, diagnostics := hclsyntax.ParseTemplate(text, fileName(source), hcl.InitialPos)
-	return syntax, firstError(source, diagnostics)
+	return syntax, firstError(source, text, diagnostics)
 }
 
 // unplaced is the file name of ranges that are not positions in a source, as
@@ -57,13 +60,27 @@ func fileName(source *filetext.Source) string {
 	return ""
 }
 
-func firstError(source *filetext.Source, diagnostics hcl.Diagnostics) *yamljson.SyntaxError {
+var quotation = lazy.Regexp(`"((?:[^"\\]|\\.)*)"`)
+
+// withoutQuotations leaves out the words that a message quotes from text, since they may be a part of a password.
+func withoutQuotations(message string, text []byte) string {
+	return quotation().ReplaceAllStringFunc(message, func(quoted string) string {
+		word, _ := strconv.Unquote(quoted)
+		isWord := strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+		if isWord && bytes.Contains(text, []byte(word)) {
+			return `"..."`
+		}
+		return quoted
+	})
+}
+
+func firstError(source *filetext.Source, text []byte, diagnostics hcl.Diagnostics) *yamljson.SyntaxError {
 	for _, d := range diagnostics {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
 		// The detail names positions in a file that has no name here.
-		detail, _, _ := strings.Cut(strings.TrimSuffix(d.Detail, "."), ". ")
+		detail, _, _ := strings.Cut(strings.TrimSuffix(withoutQuotations(d.Detail, text), "."), ". ")
 		detail, _, _ = strings.Cut(detail, " at :")
 		detail, _, _ = strings.Cut(detail, ".\n")
 		err := &yamljson.SyntaxError{Err: errors.New("malformed HCL: " + strings.ToLower(d.Summary[:1]) + d.Summary[1:] + ": " + detail)}

@@ -70,7 +70,8 @@ func tooLong(tokens hclsyntax.Tokens) (*hclsyntax.Token, limits.Limit) {
 		case hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			top.bytes, top.lines = 0, top.lines+1
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
-			if copied += appendCost(top.bytes, top.lines); copied > templateLength.Max<<10 {
+			copied += appendCost(top.bytes, top.lines)
+			if copied > templateLength.Max<<10 {
 				return &tokens[i], templateLength
 			}
 			top.bytes, top.lines = top.bytes+len(token.Bytes), top.lines+1

@@ -79,7 +79,8 @@ func withInputs(r *rand.Rand, text string) string {
 func unknownInputs(typed bool) map[string]*Value {
 	bound := map[string]*Value{}
 	for name, shape := range map[string]Kind{"inS": String, "inT": String, "inN": Number, "inB": Bool, "inL": List, "inM": Map} {
-		if bound[name] = NewUnknown(&policy.Doubt{Cause: name}); typed {
+		bound[name] = NewUnknown(&policy.Doubt{Cause: name})
+		if typed {
 			bound[name].Shape = shape
 		}
 	}

@@ -2,7 +2,6 @@ package lang
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -66,11 +65,12 @@ func (f *frame) concatenate(parts []*Value) *Value {
 		if part.Why != nil {
 			v.Kind, v.Why = Unknown, cmp.Or(v.Why, part.Why)
 		}
-		v.Sensitive = v.Sensitive || part.Sensitive
+		v.Secrecy = v.Secrecy.And(part.Secrecy)
 		v.Files = withFiles(v.Files, part.Files)
 		spansLines = spansLines || part.spansLines()
 	}
-	if v.Text = prefix.String(); spansLines || v.Why != nil {
+	v.Text = prefix.String()
+	if spansLines || v.Why != nil {
 		for _, part := range parts {
 			pieces = append(pieces, part.pieces()...)
 		}
@@ -110,7 +110,9 @@ func (f *frame) join(separator *Value, items []Item) *Value {
 		if why := cmp.Or(item.Doubt, item.unknownIndex); why != nil {
 			rest := unknownOf(String, why)
 			rest.composition = &composition{anyLines: text.spansLines() || separator.spansLines()}
-			rest.Sensitive = slices.ContainsFunc(items[i:], func(item Item) bool { return item.Value.HoldsSecret() })
+			for _, later := range items[i:] {
+				rest.Secrecy = rest.Secrecy.And(later.Value.held())
+			}
 			parts = append(parts, rest)
 			break
 		}
@@ -132,7 +134,8 @@ func (f *frame) join(separator *Value, items []Item) *Value {
 // KnownEnd returns the text with which an unknown string ends, or "".
 func (v *Value) KnownEnd() (end string) {
 	for _, p := range v.pieces() {
-		if end += p.text; p.hole != nil {
+		end += p.text
+		if p.hole != nil {
 			end = ""
 		}
 	}

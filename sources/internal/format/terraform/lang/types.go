@@ -137,9 +137,10 @@ func (e *Evaluator) Scalar(v *Value, kind Kind, subject string) *Value {
 // need returns v as a scalar of the given kind, which is not null.
 func (f *frame) need(v *Value, kind Kind) *Value {
 	if v.Kind == Null {
-		return f.failf("it needs %s, not null", kind)
+		return f.failf("it needs %s, not null", kind).With(v.Secrecy)
 	}
-	if v = f.convert(v, Type{kind: kind}); v.Nullable {
+	v = f.convert(v, Type{kind: kind})
+	if v.Nullable {
 		f.mayFailOn(v.Why)
 	}
 	return v.notNull()
@@ -160,6 +161,9 @@ func (f *frame) convert(v *Value, t Type) *Value {
 	case v.isOpaque():
 		f.mayFailOn(v.Why)
 		v = v.Copy()
+		if v.Shape == String {
+			v.composition = nil
+		}
 		v.Shape, v.Text, v.atLeast = t.kind, "", 0
 		return v
 	case t.kind.isScalar():
@@ -168,7 +172,7 @@ func (f *frame) convert(v *Value, t Type) *Value {
 		return f.convertObject(v, t)
 	case t.kind == Tuple && v.partial:
 		f.mayFailOn(v.Why)
-		return &Value{Kind: Unknown, Shape: Tuple, Why: v.Why, Nullable: v.Nullable, Sensitive: v.Sensitive, At: v.At}
+		return &Value{Kind: Unknown, Shape: Tuple, Why: v.Why, Nullable: v.Nullable, Secrecy: v.Secrecy, At: v.At}
 	case t.kind == Tuple && len(v.items) != len(t.elements):
 		return f.failf("it needs a tuple of %d elements", len(t.elements)).within(v)
 	}
@@ -228,7 +232,7 @@ func (f *frame) convertObject(v *Value, t Type) *Value {
 func (e *Evaluator) OrElse(v, fallback *Value) *Value {
 	switch {
 	case v.Kind == Null:
-		return fallback.sensitiveIf(v.Sensitive)
+		return fallback.With(v.Secrecy)
 	case !v.Nullable:
 		return v
 	}

@@ -19,7 +19,7 @@ func (f *frame) unifyItems(items []Item) {
 
 // mixedTypes is an unknown rather than an error, since go-cty finds a common type in some odd cases.
 func (f *frame) mixedTypes() *policy.Doubt {
-	return f.Because(f.subject+" mixes values of different types", "give them one type", f.here())
+	return f.Doubt(policy.NotEvaluated, f.subject, f.subject+" mixes values of different types", "give them one type", f.here())
 }
 
 // unify converts the values in place to the type that they all fit, and
@@ -45,7 +45,8 @@ func (f *frame) unify(column []**Value) bool {
 	case shapes[Bool] + shapes[Number] + shapes[String]:
 		kind = String
 	case shapes[Object] + shapes[Map]:
-		if kind = Map; shapes[Map] == 0 && sameKeys(listed) {
+		kind = Map
+		if shapes[Map] == 0 && sameKeys(listed) {
 			kind = Object
 		}
 	case shapes[Tuple] + shapes[List] + shapes[Set]:

@@ -51,8 +51,8 @@ type Value struct {
 	Kind Kind
 	// Shape is the kind, or for a null or unknown the kind that its type gives it.
 	Shape Kind
-	// Sensitive covers everything within the value too.
-	Sensitive bool
+	// Secrecy covers everything within the value too.
+	Secrecy Secrecy
 	// Nullable is set on an unknown that may turn out to be null.
 	Nullable bool
 	// Text is a scalar as a string, or the known prefix of an unknown.
@@ -68,16 +68,21 @@ type Value struct {
 	// Files are those that the value was read from.
 	Files []*filetext.Source
 
-	items       []Item
+	contents
 	number      *big.Float
 	reference   *Reference
 	composition *composition
-	size        int   // of the items, in bytes and itemSize each
 	atLeast     int32 // a lower bound of an unknown length
-	depth       int16
 	level       int16 // of the module that At is in
-	partial     bool  // an unknown whose items are listed
-	holdsSecret bool
+}
+
+// contents are the items of a collection, and what is true of them together.
+type contents struct {
+	items   []Item
+	size    int // in bytes, and itemSize for each
+	depth   int16
+	partial bool // the collection is an unknown whose items are listed
+	ofItems Secrecy
 }
 
 // An Item is one element of a collection.
@@ -145,9 +150,6 @@ func (v *Value) maybeSequence() bool {
 // IsIterable reports whether v may be a collection.
 func (v *Value) IsIterable() bool { return v.maybeSequence() || v.IsMapping() }
 
-// HoldsSecret reports whether v, or anything within it, is sensitive.
-func (v *Value) HoldsSecret() bool { return v.Sensitive || v.holdsSecret }
-
 // Int returns a known whole number of a size that can index a list.
 func (v *Value) Int() (int, bool) {
 	if v.Kind != Number || !v.number.IsInt() {
@@ -173,14 +175,6 @@ func (v *Value) kind() Kind {
 	return v.Kind
 }
 
-func (v *Value) sensitiveIf(sensitive bool) *Value {
-	if sensitive && !v.Sensitive {
-		v = v.Copy()
-		v.Sensitive = true
-	}
-	return v
-}
-
 // notNull returns what v is in case it is not null.
 func (v *Value) notNull() *Value {
 	if v.Nullable {
@@ -194,11 +188,11 @@ func (v *Value) notNull() *Value {
 func (v *Value) within(parent *Value) *Value {
 	needsPlace := v.At.Source == nil && parent.At.Source != nil
 	needsFiles := v.Files == nil && parent.Files != nil
+	v = v.With(parent.Secrecy)
 	if !needsPlace && !needsFiles {
-		return v.sensitiveIf(parent.Sensitive)
+		return v
 	}
 	v = v.Copy()
-	v.Sensitive = v.Sensitive || parent.Sensitive
 	if needsPlace {
 		v.At, v.level = parent.At, parent.level
 	}

@@ -35,7 +35,8 @@ func withVersion(name, written string, lastOfEach ...string) string {
 	}
 	picked, isPinned := newest, false
 	if allowed, err := semver.NewConstraint(strings.Join(conditions, ",")); err == nil && conditions != nil {
-		if candidates = slices.DeleteFunc(candidates, func(v *semver.Version) bool { return !allowed.Check(v) }); len(candidates) > 0 {
+		candidates = slices.DeleteFunc(candidates, func(v *semver.Version) bool { return !allowed.Check(v) })
+		if len(candidates) > 0 {
 			picked = slices.MaxFunc(candidates, (*semver.Version).Compare)
 			isPinned = !strings.ContainsAny(written, "<>~!") && !picked.GreaterThan(newest)
 		}

@@ -39,7 +39,8 @@ func (c conversion) value(n *doctree.Node, t reflect.Type) *doctree.Node {
 	isScalarStruct := t == reflect.TypeFor[resource.Quantity]() || t == reflect.TypeFor[intstr.IntOrString]()
 	// Before version 2 of the provider, limits and requests were blocks too.
 	if c == fromBlocks && n.Is(doctree.List) && !isScalarStruct && (t.Kind() == reflect.Struct || t.Kind() == reflect.Map) {
-		if n = onlyBlock(n); n == nil {
+		n = onlyBlock(n)
+		if n == nil {
 			return nil
 		}
 	}
@@ -74,7 +75,7 @@ func onlyBlock(list *doctree.Node) *doctree.Node {
 		if why == nil {
 			return nil
 		}
-		return &doctree.Node{Kind: doctree.Unknown, Unknown: why, Uncertain: why, Sensitive: list.Sensitive, Span: list.Span}
+		return &doctree.Node{Kind: doctree.Unknown, Unknown: why, Uncertain: why, Sensitive: list.Sensitive, FromEnv: list.FromEnv, Span: list.Span}
 	}
 	block := *list.Children[max(certain, 0)]
 	block.Uncertain = cmp.Or(block.Uncertain, list.Uncertain)

@@ -18,7 +18,8 @@ func (b *builder) addRelease(resource input.Resource) {
 		return
 	}
 	release := input.Release{Context: b.context(resource), Name: b.Text(body.Get("name"), "name"), At: cmp.Or(resource.Entry, body.Span)}
-	if release.Origin = "release " + release.Name.String(); b.root.Dir != "." {
+	release.Origin = "release " + release.Name.String()
+	if b.root.Dir != "." {
 		release.Origin += " in " + b.root.Dir
 	}
 	release.Installer = &policy.Object{
@@ -136,7 +137,8 @@ func (b *builder) settings(list *doctree.Node, argument string) []input.Setting 
 	list = b.Expect(list, argument, doctree.List)
 	var settings []input.Setting
 	for _, item := range list.Items() {
-		if item = b.Expect(item, "each item of "+argument, doctree.Map); item.Is(doctree.Null) {
+		item = b.Expect(item, "each item of "+argument, doctree.Map)
+		if item.Is(doctree.Null) {
 			continue
 		}
 		value := item.Get("value")

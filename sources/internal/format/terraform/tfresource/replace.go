@@ -96,17 +96,28 @@ func isSameCluster(a, b input.Root) bool {
 // ClusterNames returns the known names of the clusters that the root creates or names.
 func ClusterNames(r input.Root) []string {
 	var names []string
+	for _, name := range clusterNames(r) {
+		names = append(names, name.Text)
+	}
+	return slices.Compact(names)
+}
+
+// ClusterTitle returns the first of the [ClusterNames], of which there must be one, in a form that is safe to print.
+func ClusterTitle(r input.Root) string { return clusterNames(r)[0].String() }
+
+func clusterNames(r input.Root) []policy.Value {
+	var names []policy.Value
 	for _, resource := range r.Resources {
 		argument := "cluster_name"
 		if isCluster(resource) {
 			argument = "name"
 		}
-		if name := resource.Body.Scalar(argument); name != "" {
-			names = append(names, name)
+		if resource.Body.Scalar(argument) != "" {
+			names = append(names, resource.Body.Get(argument).Value())
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.SortStableFunc(names, func(a, b policy.Value) int { return strings.Compare(a.Text, b.Text) })
+	return names
 }
 
 var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
@@ -169,7 +180,9 @@ func pointAt(planned, written *doctree.Node, lines map[argument][]filetext.Span)
 	moved := map[*policy.Doubt]*policy.Doubt{nil: nil, policy.Malformed: policy.Malformed}
 	move := func(why *policy.Doubt) *policy.Doubt {
 		if _, done := moved[why]; !done {
-			moved[why] = &policy.Doubt{Cause: why.Cause, Remedy: why.Remedy, Origin: written}
+			placed := *why
+			placed.Origin = written
+			moved[why] = &placed
 		}
 		return moved[why]
 	}

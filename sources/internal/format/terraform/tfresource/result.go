@@ -66,7 +66,7 @@ func (b *builder) name(resource input.Resource, argument string) policy.Value {
 	node := resource.Body.Get(argument)
 	if node.Is(doctree.Null) {
 		return policy.Value{Origin: resource.Body, Unknown: &policy.Doubt{
-			Kind: policy.Unset, Ref: resource.Address + "." + argument,
+			Kind: policy.AfterApply, Ref: resource.Address + "." + argument,
 			Cause: resource.Address + " has no " + argument, Remedy: "set " + argument, Origin: resource.Body,
 		}}
 	}

@@ -48,7 +48,8 @@ func Wanted(resourceType string, data bool) []string {
 			field = kinds.SnakeCase(row.Property(field)[0])
 		}
 		field, _, _ = strings.Cut(field, ".")
-		if field = cmp.Or(renamedArguments[field], kinds.SnakeCase(field)); !slices.Contains(wanted, field) {
+		field = cmp.Or(renamedArguments[field], kinds.SnakeCase(field))
+		if !slices.Contains(wanted, field) {
 			wanted = append(wanted, field)
 		}
 	}
