@@ -2,17 +2,14 @@ package cloudformation
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
-
-// holeMark surrounds the number of a value that is cut out of a manifest's text.
-const holeMark = "fargatelint-hole"
 
 func (t *template) context(doubt *policy.Doubt) input.Context {
 	context := input.Context{Namespace: policy.Known("default"), Uncertain: doubt}
@@ -30,7 +27,7 @@ func (t *template) embedded(resource *doctree.Node, key string) *doctree.Node {
 		return nil
 	}
 	var text strings.Builder
-	var holes []*doctree.Node
+	var doubts []*policy.Doubt
 	for _, part := range t.parts(written) {
 		switch {
 		case part == nil:
@@ -38,24 +35,26 @@ func (t *template) embedded(resource *doctree.Node, key string) *doctree.Node {
 			return doctree.NewUnknown(policy.Malformed, written.Span)
 		case part.Is(doctree.Unknown) || part.Sensitive:
 			if !part.Is(doctree.Unknown) {
-				part = unknown(written, "a NoEcho parameter is part of "+key, "use a parameter that is not NoEcho")
+				part = t.unknown(policy.NotEvaluated, resource.Key+"."+key+"["+strconv.Itoa(len(doubts))+"]", written,
+					"a NoEcho parameter is part of "+key, "use a parameter that is not NoEcho")
 			}
-			text.WriteString(holeMark + strconv.Itoa(len(holes)) + holeMark)
-			holes = append(holes, part)
+			text.WriteString(holes.Marker(len(doubts)))
+			doubts = append(doubts, part.Unknown)
 		default:
 			text.WriteString(part.Text)
 		}
 	}
 	var faults input.Result
 	parsed := t.unpacker.Unpack(&faults, doctree.NewString(text.String(), written.Span), key)
-	if len(holes) == 0 {
+	if len(doubts) == 0 {
 		t.Add(faults)
 		return parsed
 	}
 	if !parsed.Is(doctree.List) && !parsed.Is(doctree.Map) {
-		return doctree.NewUnknown(holes[0].Unknown, written.Span)
+		return doctree.NewUnknown(doubts[0], written.Span)
 	}
-	return parsed.Rewrite(func(n *doctree.Node) { fillHoles(n, holes) })
+	holes.Fill(parsed, doubts)
+	return parsed
 }
 
 // addManifests reads the objects that the CDK applies with kubectl.
@@ -77,27 +76,6 @@ func (t *template) unresolved(why *policy.Doubt) {
 	if why != policy.Malformed {
 		t.Unresolved = append(t.Unresolved, why)
 	}
-}
-
-// firstHole returns the text before the first hole, and why that is unknown, or nil.
-func firstHole(text string, holes []*doctree.Node) (string, *policy.Doubt) {
-	before, rest, _ := strings.Cut(text, holeMark)
-	number, _, _ := strings.Cut(rest, holeMark)
-	if index, err := strconv.Atoi(number); err == nil && 0 <= index && index < len(holes) {
-		return before, holes[index].Unknown
-	}
-	return text, nil
-}
-
-func fillHoles(n *doctree.Node, holes []*doctree.Node) {
-	if before, why := firstHole(n.Text, holes); why != nil {
-		n.Kind, n.Text, n.Unknown = doctree.Unknown, before, why
-	}
-	n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool {
-		_, why := firstHole(member.Key, holes)
-		n.Unknown = cmp.Or(n.Unknown, why)
-		return why != nil
-	})
 }
 
 // addChart reads a Helm release. Its chart is in a repository or an uploaded asset.

@@ -66,7 +66,7 @@ func (t *template) read() bool {
 	for _, resource := range resources.Children {
 		if resource.Key == "Fn::Transform" || strings.HasPrefix(resource.Key, "Fn::ForEach") && declares(resource, profileType, cdkProfileType) {
 			more = append(more, &policy.Doubt{
-				Kind: policy.Unsupported, Ref: resource.Key,
+				Kind: policy.NotEvaluated, Ref: t.prefix + resource.Key,
 				Cause: resource.Key + " is expanded by CloudFormation", Remedy: passProcessed, Origin: resource,
 			})
 		} else if slices.Contains(StackMarkers, resource.Scalar("Type")) {
@@ -169,7 +169,7 @@ func (t *template) name(resource *doctree.Node, key string) *doctree.Node {
 	if name := t.property(resource, key); !name.Is(doctree.Null) {
 		return name
 	}
-	return unknown(resource, "the name of "+t.prefix+resource.Key+" is generated when it is created", "set its name")
+	return t.unknown(policy.AfterApply, resource.Key, resource, "the name of "+t.prefix+resource.Key+" is generated when it is created", "set its name")
 }
 
 // keyIn returns a property's name as a resource spells it: the CDK's cluster and profile start theirs in lower case.

@@ -21,7 +21,7 @@ func (t *template) condition(name *doctree.Node) *doctree.Node {
 		return t.malformed(name, "the condition %s depends on itself", name.Text)
 	case t.conditions[name.Text] == nil:
 		// A macro may add it.
-		return unknown(name, "the condition "+name.Text+" is not in the template", passProcessed)
+		return t.unknown(policy.NotEvaluated, name.Text, name, "the condition "+name.Text+" is not in the template", passProcessed)
 	}
 	t.decided[name.Text] = nil
 	t.decided[name.Text] = t.test(t.conditions[name.Text])
@@ -56,7 +56,8 @@ func (t *template) test(n *doctree.Node) *doctree.Node {
 	case name == "And", name == "Or":
 		result, decisive := boolean(name == "And"), boolean(name == "Or")
 		for _, operand := range operands {
-			if operand = t.test(operand); operand.Text == decisive.Text {
+			operand = t.test(operand)
+			if operand.Text == decisive.Text {
 				return decisive
 			} else if operand.Is(doctree.Unknown) {
 				result = operand
@@ -66,7 +67,7 @@ func (t *template) test(n *doctree.Node) *doctree.Node {
 	case n.Is(doctree.Bool):
 		return n
 	}
-	return unknown(n, "a condition of this form is not evaluated", "write it with Fn::Equals, Fn::Not, Fn::And and Fn::Or")
+	return t.unknownCall(policy.NotEvaluated, n, "a condition of this form is not evaluated", "write it with Fn::Equals, Fn::Not, Fn::And and Fn::Or")
 }
 
 // choose is Fn::If.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 )
 
 func (t *template) call(name string, argument, at *doctree.Node) *doctree.Node {
@@ -29,14 +30,25 @@ func (t *template) call(name string, argument, at *doctree.Node) *doctree.Node {
 	case name == "If", name == "Select", name == "Split", name == "FindInMap":
 		return t.malformed(at, "Fn::%s has the wrong arguments", name)
 	case name == "GetAtt" && takes(2):
-		return t.referring(unknown(at, arguments[0].Text+"."+arguments[1].Text+" is known only during the deploy", useLiteral), arguments[0].Text, arguments[1].Text)
+		return t.deployed(arguments[0].Text+"."+arguments[1].Text, at)
 	case name == "GetAtt":
-		id, attribute, _ := strings.Cut(argument.Text, ".")
-		return t.referring(unknown(at, argument.Text+" is known only during the deploy", useLiteral), id, attribute)
+		return t.deployed(argument.Text, at)
 	case name == "ImportValue":
-		return unknown(at, "the export "+t.eval(argument).Value().String()+" comes from another stack", useLiteral)
+		return imported(t.eval(argument).Value(), at)
 	}
-	return unknown(at, name+" is not evaluated", useLiteral)
+	return t.unknownCall(policy.NotEvaluated, at, name+" is not evaluated", useLiteral)
+}
+
+// imported is Fn::ImportValue. An export is the same in every stack that asks for its name.
+func imported(name policy.Value, at *doctree.Node) *doctree.Node {
+	ref := "export " + name.String()
+	if !name.IsKnown() || name.Sensitive {
+		ref = "export " + digest([]byte(name.Spelling()))
+	}
+	return doctree.NewUnknown(&policy.Doubt{
+		Kind: policy.AfterApply, Ref: ref,
+		Cause: "the export " + name.String() + " comes from another stack", Remedy: useLiteral, Origin: at,
+	}, at.Span)
 }
 
 // parts returns the pieces that Fn::Join or Fn::Sub puts together, or else the
@@ -48,7 +60,7 @@ func (t *template) parts(n *doctree.Node) []*doctree.Node {
 	case name == "Sub" && argument.Get("0").Is(doctree.String):
 		return t.substitute(argument.Get("0"), argument.Get("1"), n)
 	case name == "Sub":
-		return []*doctree.Node{unknown(n, "Fn::Sub of a function is not evaluated", useLiteral)}
+		return []*doctree.Node{t.unknownCall(policy.NotEvaluated, n, "Fn::Sub of a function is not evaluated", useLiteral)}
 	case name == "Join" && argument.Is(doctree.List) && len(argument.Children) == 2 && isScalar(argument.Children[0]):
 		return t.join(argument.Children[0], t.eval(argument.Children[1]), n)
 	case name == "Join":
@@ -66,8 +78,11 @@ func (t *template) join(delimiter, list, at *doctree.Node) []*doctree.Node {
 	}
 	var parts []*doctree.Node
 	for i, item := range list.Children {
-		// An item that may be absent takes its delimiter with it.
-		if i > 0 && item.Uncertain == nil {
+		if item.Uncertain != nil {
+			// An item that may be absent takes a delimiter with it, so nothing from here on is certain.
+			return append(parts, doctree.NewUnknown(cmp.Or(item.Unknown, item.Uncertain), item.Span))
+		}
+		if i > 0 {
 			parts = append(parts, delimiter)
 		}
 		parts = append(parts, item)
@@ -99,14 +114,14 @@ func (t *template) substitute(text, variables, at *doctree.Node) []*doctree.Node
 	return parts
 }
 
-// concat keeps what comes before the first unknown as its prefix.
+// concat joins the parts of a string, and keeps the known ones around the unknown.
 func (t *template) concat(parts []*doctree.Node, at *doctree.Node) *doctree.Node {
 	out := doctree.NewString("", at.Span)
-	var text strings.Builder
 	parts = slices.DeleteFunc(parts, func(part *doctree.Node) bool { return part.Is(doctree.String) && part.Text == "" && !part.Sensitive })
 	if len(parts) == 1 && parts[0] != nil {
 		out.Refers = parts[0].Refers
 	}
+	var joined holes.Builder
 	for _, part := range parts {
 		switch {
 		case part.Is(doctree.Null):
@@ -114,16 +129,15 @@ func (t *template) concat(parts []*doctree.Node, at *doctree.Node) *doctree.Node
 		case part.Is(doctree.List), part.Is(doctree.Map):
 			part = t.malformed(at, "a string cannot be made from %s", part.Kind)
 		case !t.afford(len(part.Text), at):
-			part = doctree.NewUnknown(policy.Malformed, at.Span)
+			return doctree.NewUnknown(policy.Malformed, at.Span)
 		}
-		text.WriteString(part.Text)
-		out.Sensitive = out.Sensitive || part.Sensitive
-		if part.Is(doctree.Unknown) {
-			out.Kind, out.Unknown = doctree.Unknown, part.Unknown
-			break
-		}
+		joined.Add(part.Value())
 	}
-	out.Text = text.String()
+	value := joined.Value()
+	out.Text, out.Unknown, out.Rest, out.Sensitive = value.Text, value.Unknown, value.Rest, value.Sensitive
+	if !value.IsKnown() {
+		out.Kind = doctree.Unknown
+	}
 	return out
 }
 
@@ -152,8 +166,10 @@ func (t *template) split(text *doctree.Node, delimiter string) *doctree.Node {
 	switch {
 	case text == nil:
 		return nil
+	case !isScalar(text) && text.Unknown != nil:
+		return doctree.NewUnknown(text.Unknown, text.Span)
 	case !isScalar(text):
-		return doctree.NewUnknown(cmp.Or(text.Unknown, unknown(text, "Fn::Split is not given a string", useLiteral).Unknown), text.Span)
+		return t.unknownCall(policy.NotEvaluated, text, "Fn::Split is not given a string", useLiteral)
 	case !t.afford(valueCost*(1+strings.Count(text.Text, delimiter)), text):
 		return doctree.NewUnknown(policy.Malformed, text.Span)
 	}
@@ -179,7 +195,7 @@ func (t *template) pick(list, at, index *doctree.Node) *doctree.Node {
 		return item
 	}
 	// Other parameters than the defaults may well give a longer list.
-	return unknown(at, "Fn::Select finds no such item", useLiteral)
+	return t.unknownCall(policy.NotEvaluated, at, "Fn::Select finds no such item", useLiteral)
 }
 
 func (t *template) findInMap(arguments []*doctree.Node, at *doctree.Node) *doctree.Node {
@@ -194,7 +210,7 @@ func (t *template) findInMap(arguments []*doctree.Node, at *doctree.Node) *doctr
 		case !t.afford(len(found.Items()), at):
 			return doctree.NewUnknown(policy.Malformed, at.Span)
 		case found.Get("Fn::Transform") != nil:
-			return unknown(at, "Fn::Transform is expanded by CloudFormation", passProcessed)
+			return t.unknownCall(policy.NotEvaluated, at, "Fn::Transform is expanded by CloudFormation", passProcessed)
 		default:
 			found = found.Get(key.Scalar())
 		}
@@ -203,7 +219,7 @@ func (t *template) findInMap(arguments []*doctree.Node, at *doctree.Node) *doctr
 		found = arguments[3].Get("DefaultValue")
 	}
 	if found == nil {
-		return unknown(at, "Fn::FindInMap finds no such entry", useLiteral)
+		return t.unknownCall(policy.NotEvaluated, at, "Fn::FindInMap finds no such entry", useLiteral)
 	}
 	return t.eval(found)
 }

@@ -50,7 +50,8 @@ func (t *template) addObject(resource *doctree.Node, row *kinds.Kind, doubt *pol
 	if !t.pastLimit && (row.Name == kinds.Profile || row.Name == kinds.Cluster) {
 		t.Problems = t.Problems[:problems] // these are read again as profiles and clusters
 	}
-	if object.In = in; row.Name == kinds.Profile || row.Name == kinds.Addon {
+	object.In = in
+	if row.Name == kinds.Profile || row.Name == kinds.Addon {
 		object.Order = &policy.Order{Unqueued: row.Name == kinds.Profile}
 		t.ordered = append(t.ordered, orderedResource{vertex{t, resource.Key}, object.Order, row.Name == kinds.Profile})
 	}
@@ -77,7 +78,7 @@ func (t *template) infrastructure() (objects []input.Object) {
 		case t.stacks[resource.Key] != nil:
 			objects = append(objects, t.stacks[resource.Key].infrastructure()...)
 		case strings.HasPrefix(resource.Key, "Fn::"):
-			objects = append(objects, t.unread(resource, unknown(resource, resource.Key+" is expanded by CloudFormation", passProcessed)))
+			objects = append(objects, t.unread(resource, t.unknown(policy.NotEvaluated, resource.Key, resource, resource.Key+" is expanded by CloudFormation", passProcessed)))
 		case isUnread:
 			uses := &doctree.Node{Kind: doctree.List, Span: resource.Span}
 			t.eval(resource.Get("Properties")).Walk(func(n *doctree.Node) {

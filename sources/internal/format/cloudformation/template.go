@@ -1,6 +1,8 @@
 package cloudformation
 
 import (
+	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -88,8 +90,31 @@ func isSecret(parameter *doctree.Node) bool {
 	return strings.EqualFold(parameter.Scalar("NoEcho"), "true")
 }
 
-func unknown(at *doctree.Node, cause, remedy string) *doctree.Node {
-	return doctree.NewUnknown(&policy.Doubt{Cause: cause, Remedy: remedy, Origin: at}, at.Span)
+// unknown returns the value of a parameter, resource or condition that has a name in this template.
+func (t *template) unknown(kind policy.DoubtKind, name string, at *doctree.Node, cause, remedy string) *doctree.Node {
+	ref := t.prefix + name
+	if strings.HasPrefix(name, "AWS::") {
+		ref = name // a pseudo parameter is the same in every stack
+	}
+	return doctree.NewUnknown(&policy.Doubt{Kind: kind, Ref: ref, Cause: cause, Remedy: remedy, Origin: at}, at.Span)
+}
+
+// unknownCall returns the value of an expression that has no name. It is told from others by a digest of
+// what is written, which stays the same when lines move, and does not quote a secret.
+func (t *template) unknownCall(kind policy.DoubtKind, written *doctree.Node, cause, remedy string) *doctree.Node {
+	text := written.AppendJSON(nil)
+	if !t.afford(len(text), written) {
+		return doctree.NewUnknown(policy.Malformed, written.Span)
+	}
+	return t.unknown(kind, "expression "+digest(text), written, cause, remedy)
+}
+
+func digest(text []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(text)) }
+
+// deployed returns the value of a resource, an attribute or a pseudo parameter.
+func (t *template) deployed(name string, at *doctree.Node) *doctree.Node {
+	id, attribute, _ := strings.Cut(name, ".")
+	return t.referring(t.unknown(policy.AfterApply, name, at, name+" is known only during the deploy", useLiteral), id, attribute)
 }
 
 func (t *template) malformed(at *doctree.Node, format string, args ...any) *doctree.Node {
@@ -148,7 +173,7 @@ func (t *template) eval(n *doctree.Node) *doctree.Node {
 		return t.call(name, argument, n)
 	}
 	if before, _, dynamic := strings.Cut(n.Text, "{{resolve:"); dynamic && n.Is(doctree.String) {
-		value := unknown(n, "a dynamic reference is resolved during the deploy", useLiteral)
+		value := t.unknownCall(policy.AfterApply, n, "a dynamic reference is resolved during the deploy", useLiteral)
 		value.Text, value.Sensitive = before, n.Sensitive
 		return value
 	}
@@ -156,7 +181,7 @@ func (t *template) eval(n *doctree.Node) *doctree.Node {
 	out.Children = nil
 	for _, child := range n.Children {
 		if child.Key == "Fn::Transform" || strings.HasPrefix(child.Key, "Fn::ForEach") {
-			out.Unknown = unknown(child, child.Key+" is expanded by CloudFormation", passProcessed).Unknown
+			out.Unknown = t.unknownCall(policy.NotEvaluated, child, child.Key+" is expanded by CloudFormation", passProcessed).Unknown
 		} else if value := t.eval(child); value != nil {
 			out.Children = append(out.Children, value.Keyed(child.Key))
 		}
@@ -176,19 +201,18 @@ func (t *template) ref(name string, at *doctree.Node) *doctree.Node {
 	case isCluster(resource):
 		return t.referring(t.name(resource, keyIn(resource, "Name")), name, "")
 	}
-	id, attribute, _ := strings.Cut(name, ".")
-	return t.referring(unknown(at, name+" is known only during the deploy", useLiteral), id, attribute)
+	return t.deployed(name, at)
 }
 
 func (t *template) parameter(parameter *doctree.Node) *doctree.Node {
 	kind, written := parameter.Scalar("Type"), parameter.Get("Default")
-	missing := unknown(parameter, "the parameter "+parameter.Key+" has no default", "give it a Default")
+	missing := t.unknown(policy.Unset, parameter.Key, parameter, "the parameter "+parameter.Key+" has no default", "give it a Default")
 	missing.Sensitive = isSecret(parameter)
 	value := t.argument(parameter.Key)
 	switch {
 	case strings.HasPrefix(kind, "AWS::SSM::Parameter::Value"):
 		// Its default is the path of the value.
-		return unknown(parameter, "the parameter "+parameter.Key+" comes from Systems Manager", useLiteral)
+		return t.unknown(policy.AfterApply, parameter.Key, parameter, "the parameter "+parameter.Key+" comes from Systems Manager", useLiteral)
 	case !value.Is(doctree.Null):
 	case written.Is(doctree.Null):
 		return missing

@@ -53,7 +53,8 @@ func Knows(address string) bool {
 // files have been read. If an unknown could change any of them, it returns only that.
 func Chart(release input.Release) (result input.Result, open *policy.Doubt) {
 	given, open := userValues(release)
-	if open = cmp.Or(release.Patched, open); open != nil {
+	open = cmp.Or(release.Patched, open)
+	if open != nil {
 		return result, open
 	}
 	name := path.Base(release.Address)

@@ -64,10 +64,12 @@ func TestManualListsEachDescription(t *testing.T) {
 		if publishers != nil {
 			row += description.Scalar("versions", "0") + " to " + description.Scalar("versions", "1")
 		}
-		if row += " | "; description.Get("addon") != nil {
+		row += " | "
+		if description.Get("addon") != nil {
 			row += "Yes"
 		}
-		if row = strings.Join(strings.Fields(row+" |"), " "); !strings.Contains(string(manual), row) {
+		row = strings.Join(strings.Fields(row+" |"), " ")
+		if !strings.Contains(string(manual), row) {
 			t.Errorf("docs/components.md lacks the row\n%s", row)
 		}
 	}

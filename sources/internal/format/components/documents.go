@@ -44,7 +44,8 @@ func (in *installation) documents(given *doctree.Node) (result input.Result) {
 	defaults := &doctree.Node{Kind: doctree.Map, Span: in.at}
 	for _, workload := range workloads {
 		for _, values := range []*doctree.Node{in.description.Get("common", "values"), workload.Get("values")} {
-			if values = in.evaluate(values); values != nil {
+			values = in.evaluate(values)
+			if values != nil {
 				defaults = doctree.Overlay(defaults, (*doctree.Node)(nil).With(values, strings.FieldsFunc(workload.Scalar("prefix"), isDot)...))
 			}
 		}
@@ -61,8 +62,9 @@ func (in *installation) documents(given *doctree.Node) (result input.Result) {
 		if holds == policy.No {
 			continue
 		}
-		why := in.unknown(entry.Scalar("cause"))
-		if why.Origin = tested; entry.Scalar("anywhere") == "true" {
+		why := in.unknown(entry.Scalar("if"), entry.Scalar("cause"))
+		why.Origin = tested
+		if entry.Scalar("anywhere") == "true" {
 			result.Unresolved = append(result.Unresolved, why)
 		} else {
 			in.UnknownSettings = append(in.UnknownSettings, why)
@@ -81,9 +83,10 @@ func (in *installation) evaluate(expression *doctree.Node) *doctree.Node {
 	return (&evaluation{installation: in, setBy: map[string]string{}}).eval(expression, "")
 }
 
-func (in *installation) unknown(cause string) *policy.Doubt {
+// unknown returns the doubt about a part of the component, such as a chart value, that its description leaves open.
+func (in *installation) unknown(part, cause string) *policy.Doubt {
 	why := &policy.Doubt{
-		Kind: policy.Described, Ref: in.Assumed.Component,
+		Kind: policy.NotEvaluated, Ref: in.Assumed.Component + " " + part,
 		Cause: in.Assumed.Component + ": " + cause, Remedy: cmp.Or(in.remedy, pipeRemedy), Origin: in.at,
 	}
 	if in.Assumed.Addon {
@@ -94,7 +97,7 @@ func (in *installation) unknown(cause string) *policy.Doubt {
 
 // node returns a value as a part of a document.
 func (in *installation) node(value policy.Value) *doctree.Node {
-	n := &doctree.Node{Kind: doctree.String, Text: value.Text, Unknown: value.Unknown, Sensitive: value.Sensitive, Span: in.at}
+	n := &doctree.Node{Kind: doctree.String, Text: value.Text, Unknown: value.Unknown, Rest: value.Rest, Sensitive: value.Sensitive, FromEnv: value.FromEnv, Span: in.at}
 	if !value.IsKnown() {
 		n.Kind = doctree.Unknown
 	}
@@ -105,7 +108,7 @@ func (in *installation) node(value policy.Value) *doctree.Node {
 func (in *installation) newEvaluation(prefix string) *evaluation {
 	release, version := in.node(in.release), in.node(policy.Known(in.pinned))
 	if in.pinned == "" {
-		version = doctree.NewUnknown(in.unknown("a label depends on the version"), in.at)
+		version = doctree.NewUnknown(in.unknown("version", "a label depends on the version"), in.at)
 	}
 	e := &evaluation{installation: in, prefix: prefix, setBy: map[string]string{}, variables: map[string]*doctree.Node{"Release": release, "Version": version}}
 	name := e.value("nameOverride")
@@ -119,7 +122,7 @@ func (in *installation) newEvaluation(prefix string) *evaluation {
 	case name.Unknown == nil && strings.Contains(release.Text, name.Text):
 		full = release
 	case name.Unknown != nil:
-		full = in.node(policy.Value{Text: release.Text, Unknown: name.Unknown, Sensitive: release.Sensitive})
+		full = in.node(policy.Value{Text: release.Text, Unknown: name.Unknown, Sensitive: release.Sensitive, FromEnv: release.FromEnv})
 	default:
 		full = e.interpolate("$(Release)-$(Name)", "")
 	}
@@ -183,7 +186,7 @@ func (in *installation) workload(own *doctree.Node) []input.Document {
 		autoscaler := with(object("autoscaling/v1", "HorizontalPodAutoscaler", e.variables["Workload"]), root.Get("kind"), "spec", "scaleTargetRef", "kind")
 		autoscaler = autoscaler.With(e.variables["Workload"], "spec", "scaleTargetRef", "name")
 		for _, end := range []string{"minReplicas", "maxReplicas"} {
-			autoscaler = autoscaler.With(cmp.Or(bounds.Get(end), doctree.NewUnknown(in.unknown(end+" is left to the chart"), in.at)), "spec", end)
+			autoscaler = autoscaler.With(cmp.Or(bounds.Get(end), doctree.NewUnknown(in.unknown(end, end+" is left to the chart"), in.at)), "spec", end)
 		}
 		roots = append(roots, autoscaler)
 	}

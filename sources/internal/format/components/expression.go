@@ -8,6 +8,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 )
 
 // An evaluation works out the expressions of one workload of a description.
@@ -39,7 +40,7 @@ func (e *evaluation) eval(expression *doctree.Node, at string) *doctree.Node {
 	case expression.Get("merge") != nil:
 		return e.merge(expression.Get("merge").Children, at)
 	case expression.Get("unknown") != nil:
-		return doctree.NewUnknown(e.unknown(expression.Scalar("unknown")), e.at)
+		return doctree.NewUnknown(e.unknown(e.prefix+cmp.Or(at, "values"), expression.Scalar("unknown")), e.at)
 	}
 	result := &doctree.Node{Kind: doctree.Map, Span: e.at}
 	for _, member := range expression.Children {
@@ -88,7 +89,8 @@ func (e *evaluation) choose(expression *doctree.Node, at string) *doctree.Node {
 	case policy.Yes:
 		result = e.eval(then, at)
 	default:
-		if result = e.eval(then, at); !same(result, e.eval(otherwise, at)) {
+		result = e.eval(then, at)
+		if !same(result, e.eval(otherwise, at)) {
 			result = &doctree.Node{Kind: doctree.Unknown, Unknown: tested.FirstUnknown(), Uncertain: tested.FirstUnknown(), Span: tested.Span}
 		}
 	}
@@ -128,7 +130,10 @@ func (e *evaluation) merge(parts []*doctree.Node, at string) *doctree.Node {
 			continue
 		}
 		// An unknown is taken to add members, and to leave alone the labels that the chart selects its pods by.
-		result.Unknown, result.Sensitive = cmp.Or(result.Unknown, value.Unknown), result.Sensitive || value.Sensitive && value.Is(doctree.Map)
+		result.Unknown = cmp.Or(result.Unknown, value.Unknown)
+		if value.Sensitive && value.Is(doctree.Map) {
+			result.Sensitive, result.FromEnv = true, value.FromEnv
+		}
 		for i := 0; value.Is(doctree.Map) && i < len(value.Children); i++ {
 			if member := value.Children[i]; !member.Is(doctree.Null) {
 				member = member.Keyed(member.Key)
@@ -151,20 +156,16 @@ func (e *evaluation) interpolate(text, at string) *doctree.Node {
 	if name, found := strings.CutPrefix(text, "$("); found && strings.Index(name, ")") == len(name)-1 {
 		return e.reference(strings.TrimSuffix(name, ")"), at)
 	}
-	result := doctree.NewString("", e.at)
+	var joined holes.Builder
 	for {
 		literal, rest, found := strings.Cut(text, "$(")
-		if result.Text += literal; !found {
-			return result
+		joined.Add(policy.Known(literal))
+		if !found {
+			return e.node(joined.Value())
 		}
 		var name string
 		name, text, _ = strings.Cut(rest, ")")
-		part := e.reference(name, at).Value()
-		result.Text, result.Sensitive = result.Text+part.Text, result.Sensitive || part.Sensitive
-		if !part.IsKnown() {
-			result.Kind, result.Unknown = doctree.Unknown, part.Unknown
-			return result
-		}
+		joined.Add(e.reference(name, at).Value())
 	}
 }
 
@@ -183,11 +184,14 @@ func (e *evaluation) reference(name, at string) *doctree.Node {
 
 // truncated shortens a name as charts do.
 func truncated(name *doctree.Node, most int) *doctree.Node {
-	if name == nil || len(name.Text) < most {
+	if name == nil || len(name.Text) < most && name.Rest == nil {
 		return name
 	}
 	short := *name
-	short.Text = strings.TrimSuffix(name.Text[:most], "-")
+	short.Rest = nil // a long value in the hole may push it out
+	if len(name.Text) >= most {
+		short.Text = strings.TrimSuffix(name.Text[:most], "-")
+	}
 	return &short
 }
 

@@ -86,7 +86,7 @@ func parseSetting(setting input.Setting) (*doctree.Node, *policy.Doubt) {
 	}
 	var convert func(from any) *doctree.Node
 	convert = func(from any) *doctree.Node {
-		n := &doctree.Node{Span: value.Span, Sensitive: setting.Name.Sensitive}
+		n := &doctree.Node{Span: value.Span, Sensitive: setting.Name.Sensitive, FromEnv: cmp.Or(setting.Name.FromEnv, value.FromEnv)}
 		switch from := from.(type) {
 		case map[string]any:
 			n.Kind = doctree.Map

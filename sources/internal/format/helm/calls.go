@@ -12,6 +12,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
 
@@ -42,8 +43,11 @@ func (t *trial) watchedFunctions() template.FuncMap {
 			}
 			if !original.Type().IsVariadic() {
 				out = original.Call(in)
-			} else if out = original.CallSlice(in); in[len(in)-1].Type() == reflect.TypeFor[[]any]() {
-				args = append(args[:len(in)-1], args[len(in)-1].([]any)...)
+			} else {
+				out = original.CallSlice(in)
+				if in[len(in)-1].Type() == reflect.TypeFor[[]any]() {
+					args = append(args[:len(in)-1], args[len(in)-1].([]any)...)
+				}
 			}
 			if other, picked := t.watch(name, args, out[0].Interface()); picked {
 				// A stand-in that the function refuses, such as one for a version, has an answer all the same.
@@ -91,7 +95,7 @@ func (t *trial) watch(name string, args []any, result any) (other any, picked bo
 		return nil, false
 	}
 	text, isText := args[at].(string)
-	isWhole := isText && (strings.EqualFold(text, t.prefixes[unknown]+marker(unknown)) || text == t.prefixes[unknown]+otherMarker(unknown))
+	isWhole := isText && (strings.EqualFold(text, t.prefixes[unknown]+holes.Marker(unknown)) || text == t.prefixes[unknown]+holes.OtherMarker(unknown))
 	if isText {
 		t.suggestFrom(name, unknown, slices.Delete(slices.Clone(args), at, at+1))
 	}
@@ -101,8 +105,11 @@ func (t *trial) watch(name string, args []any, result any) (other any, picked bo
 			other = !result
 		}
 	case string:
-		if _, _, isKept := findMarker(result); !isKept && cutting().MatchString(name) && isText && !slices.Contains(args, any(result)) {
-			other = marker(unknown)
+		if name == "trunc" || name == "substr" || strings.HasPrefix(name, "abbrev") {
+			t.shortened[unknown] = true
+		}
+		if _, _, _, isKept := holes.Cut(result); !isKept && cutting().MatchString(name) && isText && !slices.Contains(args, any(result)) {
+			other = holes.Marker(unknown)
 		}
 	default:
 		if number := reflect.ValueOf(result); isNumber(number) && name != "index" && name != "get" && name != "dig" {
@@ -124,13 +131,13 @@ func (t *trial) watch(name string, args []any, result any) (other any, picked bo
 func (t *trial) findStandIn(args []any) (at, unknown int, prefix string) {
 	for at, arg := range args {
 		if text, isText := arg.(string); isText {
-			if unknown, prefix, found := findMarker(text); found && t.isStandIn(unknown) {
+			if prefix, unknown, _, found := holes.Cut(text); found && t.isStandIn(unknown) {
 				return at, unknown, prefix
 			}
 		} else if isNumber(reflect.ValueOf(arg)) && t.numbers[toInt(arg)-numberMarker(0)] {
 			return at, toInt(arg) - numberMarker(0), ""
 		} else if list := reflect.ValueOf(arg); list.Kind() == reflect.Slice && len(args) > 1 && at == len(args)-1 {
-			if unknown, _, found := findMarker(fmt.Sprint(arg)); found && t.isStandIn(unknown) {
+			if _, unknown, _, found := holes.Cut(fmt.Sprint(arg)); found && t.isStandIn(unknown) {
 				return at, unknown, "" // as in: has "a" (splitList "," .Values.x)
 			}
 		}
@@ -189,7 +196,7 @@ func (t *trial) isSettled(name string, args []any, at int, prefix string, isWhol
 	case !isText || len(args) != 2:
 		return false
 	case name == "eq" || name == "ne":
-		_, _, isOpen := findMarker(other)
+		_, _, _, isOpen := holes.Cut(other)
 		return !isOpen && !strings.HasPrefix(other, prefix)
 	case name == "hasPrefix" && at == 1:
 		return len(other) <= len(prefix) || !strings.HasPrefix(other, prefix)

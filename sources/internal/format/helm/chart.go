@@ -142,7 +142,8 @@ func (c chartDir) template(name string) (*filetext.Source, filetext.Span) {
 			if subchart, found := c.linked(dependency); found {
 				return subchart.template(rest)
 			}
-			if subName, at = dependency.Scalar("name"), dependency.Span; c.tree.CanFetch() {
+			subName, at = dependency.Scalar("name"), dependency.Span
+			if c.tree.CanFetch() {
 				at = at.Fetched()
 			}
 			break

@@ -94,7 +94,8 @@ func (l *collector) directory(c chartDir, rules *ignore.Rules, dir, prefix strin
 
 func (l *collector) file(tree *filetext.Tree, name, nameInChart string) error {
 	data, err := readChartFile(tree, name, nameInChart)
-	if l.size += len(data); l.size > chartSize.Max || errors.Is(err, limits.FileSize) {
+	l.size += len(data)
+	if l.size > chartSize.Max || errors.Is(err, limits.FileSize) {
 		return chartSize
 	}
 	l.files = append(l.files, &archive.BufferedFile{Name: nameInChart, Data: data})

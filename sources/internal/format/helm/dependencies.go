@@ -80,7 +80,7 @@ func (c chartDir) buildRemedy() string {
 	if remote.IsFetched(c.dir) {
 		return PipeRemedy
 	}
-	return "run helm dependency build " + c.dir + " first"
+	return "run helm dependency build " + policy.ShellWord(c.dir) + " first"
 }
 
 // missing stands for the enabled dependencies that Helm would have to download.

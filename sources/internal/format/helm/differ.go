@@ -8,26 +8,25 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 )
 
-// unmark makes unknown whatever holds a marker.
-func unmark(document *doctree.Node, unknowns []*policy.Doubt) {
-	cause := func(text string) (*policy.Doubt, string) {
-		if unknown, prefix, found := findMarker(text); found && unknown < len(unknowns) {
-			return unknowns[unknown], prefix
-		}
-		return nil, ""
-	}
-	document.Walk(func(n *doctree.Node) {
-		if why, prefix := cause(n.Text); why != nil {
-			n.Kind, n.Text, n.Unknown = doctree.Unknown, prefix, why
-		}
-		n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool {
-			why, _ := cause(member.Key)
-			n.Unknown = cmp.Or(n.Unknown, why)
-			return why != nil
+// unmark makes unknown whatever holds a marker. shortened is as in [rendering].
+func unmark(document *doctree.Node, unknowns []*policy.Doubt, shortened map[int]bool) {
+	holes.Fill(document, unknowns)
+	for unknown := range shortened {
+		why := unknowns[unknown]
+		document.Walk(func(n *doctree.Node) {
+			if n.Unknown == why {
+				n.Rest = nil
+			}
+			for rest := n.Rest; rest != nil; rest = rest.Rest {
+				if rest.Unknown == why {
+					rest.Rest = nil
+				}
+			}
 		})
-	})
+	}
 }
 
 // markDifferences makes unknown whatever in n is not the same in other, a rendering with
@@ -39,11 +38,12 @@ func markDifferences(n, other *doctree.Node, why *policy.Doubt) {
 		markDifferentMembers(n, other, why)
 	case n.Kind == doctree.List && other.Kind == doctree.List:
 		markDifferentItems(n, other, why)
-	case n.Kind != other.Kind || n.Text != other.Text:
+	case n.Kind != other.Kind || !isSameText(n, other):
 		if n.Kind == doctree.Null || other.Kind == doctree.Null {
 			n.Uncertain = cmp.Or(n.Uncertain, why)
 		}
-		n.Text = knownPrefix(n, other)
+		prefix := knownPrefix(n, other)
+		n.Text, n.Rest = prefix, knownEnd(n, other, len(prefix))
 		n.Kind, n.Children, n.Unknown = doctree.Unknown, nil, cmp.Or(n.Unknown, why)
 	}
 }
@@ -107,16 +107,38 @@ func knownPrefix(a, b *doctree.Node) string {
 	if a.Kind == doctree.Unknown && shared == len(a.Text) || b.Kind == doctree.Unknown && shared == len(b.Text) {
 		return a.Text[:shared]
 	}
-	return strings.TrimRightFunc(a.Text[:shared], func(r rune) bool {
-		return r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r)
-	})
+	return strings.TrimRightFunc(a.Text[:shared], isInWord)
 }
 
+// knownEnd returns the end that two strings share after their first skipped bytes, or nil.
+// Like [knownPrefix], it takes only whole words.
+func knownEnd(a, b *doctree.Node, skipped int) *policy.Value {
+	last := func(n *doctree.Node) string {
+		if pieces := n.Value().Pieces(); len(pieces) > 1 {
+			return pieces[len(pieces)-1]
+		}
+		return n.Text[skipped:]
+	}
+	ours, theirs := last(a), last(b)
+	shared := 0
+	for shared < min(len(ours), len(theirs)) && ours[len(ours)-1-shared] == theirs[len(theirs)-1-shared] {
+		shared++
+	}
+	end := strings.TrimLeftFunc(ours[len(ours)-shared:], isInWord)
+	// Two known strings may end alike by chance, as the names of two regions do.
+	if end == "" || a.Rest == nil && b.Rest == nil {
+		return nil
+	}
+	return &policy.Value{Text: end}
+}
+
+func isInWord(r rune) bool { return r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 // conceal marks as sensitive whatever in n is not the same in masked, a rendering
-// with other secrets. secretKeys are the keys that are themselves secret.
-func conceal(n, masked *doctree.Node, secretKeys map[string]bool) {
-	if masked == nil || n.Kind != masked.Kind || n.Text != masked.Text {
-		n.Walk(func(below *doctree.Node) { below.Sensitive = true })
+// with other secrets. fromEnv is as in [doctree.Node].
+func conceal(n, masked *doctree.Node, fromEnv string) {
+	if masked == nil || n.Kind != masked.Kind || !isSameText(n, masked) {
+		n.Walk(func(below *doctree.Node) { below.Sensitive, below.FromEnv = true, fromEnv })
 		return
 	}
 	members := byKey(masked)
@@ -127,11 +149,19 @@ func conceal(n, masked *doctree.Node, secretKeys map[string]bool) {
 		} else if i < len(masked.Children) {
 			twin = masked.Children[i]
 		}
-		conceal(child, twin, secretKeys)
-		if n.Kind == doctree.Map && child.Sensitive && (twin == nil || secretKeys[child.Key]) {
-			n.Sensitive = true
+		conceal(child, twin, fromEnv)
+		if n.Kind == doctree.Map && twin == nil {
+			n.Sensitive, n.FromEnv = true, fromEnv // the key may be a secret
 		}
 	}
+}
+
+// isSameText reports whether two nodes have the same known parts.
+func isSameText(a, b *doctree.Node) bool {
+	if a.Rest == nil && b.Rest == nil {
+		return a.Text == b.Text
+	}
+	return slices.Equal(a.Value().Pieces(), b.Value().Pieces())
 }
 
 // pairDocuments returns for each of documents its twin among others, or nil, and

@@ -26,7 +26,7 @@ var renderer = child.Job[request, rendering]{Name: "helm", Do: runEngine}
 
 func init() { renderer.Serve() }
 
-// A request is one run of Helm. Each unknown in it is written as its [marker].
+// A request is one run of Helm. Each unknown in it is written as its [holes.Marker].
 type request struct {
 	Files           []*archive.BufferedFile
 	Archive         []byte // instead of Files
@@ -65,6 +65,9 @@ type rendering struct {
 	// StandIns holds, for each choice that was met, the other values worth trying.
 	// It is empty for an unknown that could stand for too much to try.
 	StandIns map[choice][]string
+	// Shortened holds the unknowns that are in a text which was cut to a length, as by trunc 63.
+	// A longer value than the stand-in may push out what follows it.
+	Shortened map[int]bool
 }
 
 // runEngine does what "helm template" does, in the child process. It leaves out
@@ -99,10 +102,10 @@ func (result *rendering) render(r request) error {
 		return err
 	}
 	trial := newTrial(loaded, r.Picks)
-	result.StandIns = trial.standIns
+	result.StandIns, result.Shortened = trial.standIns, trial.shortened
 	trial.fillMap(values, defaults)
 	options := common.ReleaseOptions{
-		Name: trial.fillName(cmp.Or(r.Name, loaded.Name())), Namespace: trial.fillName(r.Namespace),
+		Name: trial.fillText(cmp.Or(r.Name, loaded.Name())), Namespace: trial.fillText(r.Namespace),
 		Revision: 1, IsInstall: true,
 	}
 
@@ -123,14 +126,21 @@ func (result *rendering) render(r request) error {
 	maps.DeleteFunc(result.Templates, func(name, text string) bool {
 		return strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == ""
 	})
-	return err
+	if err != nil {
+		return withoutValues(err, loaded, top["Values"])
+	}
+	return nil
 }
 
 func (r request) load() (*chart.Chart, error) {
 	if r.Archive != nil {
 		return loader.LoadArchive(bytes.NewReader(r.Archive))
 	}
-	return loader.LoadFiles(r.Files)
+	loaded, err := loader.LoadFiles(r.Files)
+	if err != nil {
+		return nil, r.loadError(err)
+	}
+	return loaded, nil
 }
 
 func (r request) capabilities() (*common.Capabilities, error) {
@@ -156,8 +166,10 @@ func (r request) values() (map[string]any, error) {
 		if set.AsString {
 			parse = strvals.ParseIntoString
 		}
-		if err := parse(set.Text, values); err != nil {
-			return nil, fmt.Errorf("failed parsing --set data: %w", err)
+		if parse(set.Text, values) != nil {
+			// Helm's reason quotes the part of the value that follows a comma.
+			name, _, _ := strings.Cut(set.Text, "=")
+			return nil, fmt.Errorf(`failed parsing --set data for %s; a comma in a value is written as \,`, name)
 		}
 	}
 	return values, nil

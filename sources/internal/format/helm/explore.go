@@ -13,6 +13,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 )
 
@@ -67,10 +68,11 @@ func (x *exploration) try(ctx context.Context, r request, chosen picks, known ma
 	}
 	for _, name := range slices.Sorted(maps.Keys(output.Templates)) {
 		if text := output.Templates[name]; text != known[name] {
-			if documents[name], err = x.parse(name, text); err != nil {
+			if documents[name], err = x.parse(name, text, output.Shortened); err != nil {
 				return output, nil, err
 			}
-			if size += doctree.CountValues(documents[name]...); size > limits.DocumentValues.Max {
+			size += doctree.CountValues(documents[name]...)
+			if size > limits.DocumentValues.Max {
 				return output, nil, limits.DocumentValues
 			}
 		}
@@ -78,7 +80,7 @@ func (x *exploration) try(ctx context.Context, r request, chosen picks, known ma
 	return output, documents, nil
 }
 
-func (x *exploration) parse(name, text string) ([]*doctree.Node, error) {
+func (x *exploration) parse(name, text string, shortened map[int]bool) ([]*doctree.Node, error) {
 	source := filetext.NewSource(name, []byte(separated(text)))
 	source.Account = x.chart.tree.Account(x.chart.dir)
 	documents, errs := yamljson.ParseYAML(source)
@@ -94,7 +96,7 @@ func (x *exploration) parse(name, text string) ([]*doctree.Node, error) {
 	for _, document := range documents {
 		x.outlines[name].place(document)
 		if len(x.values.unknowns) > 1 {
-			unmark(document, x.values.unknowns)
+			unmark(document, x.values.unknowns, shortened)
 		}
 	}
 	return documents, nil
@@ -158,7 +160,8 @@ func (x *exploration) vary(ctx context.Context) *policy.Doubt {
 			return why
 		}
 		if standIn := next.picks[next.added]; x.compare(ctx, next.picks, why) && next.added.Call == "" {
-			if varied[next.added.Unknown] = true; isEmpty(standIn) {
+			varied[next.added.Unknown] = true
+			if isEmpty(standIn) {
 				allOff[next.added] = standIn
 			}
 		}
@@ -217,18 +220,20 @@ func (x *exploration) compare(ctx context.Context, chosen picks, why *policy.Dou
 }
 
 // concealSecrets marks what the secrets reach. If the chart does not render with
-// other secrets, that is taken to be everything but the type of each object.
+// other secrets, that is taken to be everything but the kind of each object.
 func (x *exploration) concealSecrets(ctx context.Context, chosen picks, documents map[string][]*doctree.Node) {
-	if !x.values.hasSecrets {
+	if !x.values.secrets.exist() {
 		return
 	}
 	_, masked, _ := x.try(ctx, x.masked, chosen, nil)
 	for name := range documents {
 		matches, _ := pairDocuments(documents[name], masked[name])
 		for i, document := range documents[name] {
-			conceal(document, matches[i], x.values.secretKeys)
+			conceal(document, matches[i], x.values.secrets.title())
+			// A kind that we know is no secret, but a template can write one in its place.
+			known := kinds.InKubernetes(document.Scalar("apiVersion"), document.Scalar("kind"))
 			for _, member := range document.Children {
-				if member.Key == "kind" || member.Key == "apiVersion" {
+				if known != nil && (member.Key == "kind" || member.Key == "apiVersion" && member.Text == known.APIVersion) {
 					member.Sensitive = false
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
@@ -43,7 +44,7 @@ func (x *exploration) fail(err error, release input.Release, result *input.Resul
 		}
 		why.Origin = at
 	}
-	if unknown, _, found := findMarker(reason); found && unknown < len(x.values.unknowns) {
+	if _, unknown, _, found := holes.Cut(reason); found && unknown < len(x.values.unknowns) {
 		why.Remedy = x.values.unknowns[unknown].Remedy
 	}
 	for _, missing := range x.missing() {
@@ -53,8 +54,8 @@ func (x *exploration) fail(err error, release input.Release, result *input.Resul
 		}
 		why.Remedy = missing.Remedy
 	}
-	reason = markerPattern().ReplaceAllString(strings.Join(strings.Fields(reason), " "), "(unknown)")
-	if x.values.hasSecrets {
+	reason = holes.Spell(strings.Join(strings.Fields(reason), " "))
+	if x.values.secrets.exist() {
 		reason = "Helm's reason is left out, since it may quote a sensitive value"
 	}
 	why.Cause = fmt.Sprintf("the chart %s does not render: %s", x.chart.title(), failure.OneLine(reason))

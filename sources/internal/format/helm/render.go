@@ -34,7 +34,7 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 	}
 	chart := openChart(tree, release.Chart).askedBy(release.At)
 	release.At = cmp.Or(release.At, chart.span())
-	x := exploration{chart: chart, values: newEncoder(false, release.At)}
+	x := exploration{chart: chart, values: newEncoder(false, chart.title(), release.At)}
 	var result input.Result
 	release.Values = append(ReadValueFiles(tree, release, &result), release.Values...)
 	files, err := x.collect(release.NoDefaults, &result)
@@ -46,7 +46,7 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 		return result
 	}
 	x.request = x.values.encode(files, release)
-	x.masked = newEncoder(true, release.At).encode(files, release)
+	x.masked = newEncoder(true, chart.title(), release.At).encode(files, release)
 
 	ctx, cancel := child.WithTimeLimit(ctx)
 	defer cancel()

@@ -6,37 +6,19 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 
-	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
-
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 )
 
 // chance is the number of the unknown that stands for random and time functions.
 const chance = 0
 
-var markerPattern = lazy.Regexp(`(?i)qzxv(\d+)q|jwvkz(\d+)j`)
-
-// marker is the first stand-in for an unknown string, and otherMarker the second.
-// They are fit for any name or label, and differ in length and from the first letter.
-func marker(unknown int) string      { return fmt.Sprintf("qzxv%dq", unknown) }
-func otherMarker(unknown int) string { return fmt.Sprintf("jwvkz%dj", unknown) }
-
 // numberMarker is the stand-in by which an unknown number is recognised.
 func numberMarker(unknown int) int { return 1237 + unknown }
-
-// findMarker returns the unknown whose marker comes first in text, and the text before it.
-func findMarker(text string) (unknown int, prefix string, found bool) {
-	at := markerPattern().FindStringSubmatchIndex(text)
-	if at == nil {
-		return 0, "", false
-	}
-	unknown, err := strconv.Atoi(text[max(at[2], at[4]):max(at[3], at[5])])
-	return unknown, text[:at[0]], err == nil
-}
 
 // A trial puts values in the place of the unknowns for one run of the engine,
 // and notes which other values could give another result.
@@ -47,10 +29,12 @@ type trial struct {
 	standIns map[choice][]string
 	// numbers holds the unknowns whose [numberMarker] may be in use.
 	numbers map[int]bool
+	// shortened holds the unknowns that are in a text which was cut to a length.
+	shortened map[int]bool
 }
 
 func newTrial(c *chart.Chart, chosen picks) *trial {
-	return &trial{chart: c, picks: chosen, prefixes: map[int]string{}, standIns: map[choice][]string{}, numbers: map[int]bool{}}
+	return &trial{chart: c, picks: chosen, prefixes: map[int]string{}, standIns: map[choice][]string{}, numbers: map[int]bool{}, shortened: map[int]bool{}}
 }
 
 func (t *trial) suggest(c choice, values ...any) {
@@ -72,14 +56,14 @@ func (t *trial) choose(unknown int, first any, others ...any) any {
 	return first
 }
 
-// fillName fills in a release's name or namespace, which is never empty.
-func (t *trial) fillName(name string) string {
-	unknown, prefix, found := findMarker(name)
+// fillText fills in a string that is never empty: a release's name or namespace, or one that goes on after an unknown.
+func (t *trial) fillText(text string) string {
+	prefix, unknown, rest, found := holes.Cut(text)
 	if !found {
-		return name
+		return text
 	}
 	t.prefixes[unknown] = prefix
-	return fmt.Sprint(t.choose(unknown, name, prefix+otherMarker(unknown)))
+	return fmt.Sprint(t.choose(unknown, prefix+holes.Marker(unknown), prefix+holes.OtherMarker(unknown))) + t.fillText(rest)
 }
 
 func (t *trial) fillMap(values, defaults map[string]any) {
@@ -99,7 +83,7 @@ func (t *trial) fill(key string, value, byDefault any) any {
 	case map[string]any:
 		defaults, _ := byDefault.(map[string]any)
 		for member := range value {
-			if unknown, _, open := findMarker(member); open {
+			if _, unknown, _, open := holes.Cut(member); open {
 				delete(value, member)
 				t.fillMap(value, defaults)
 				maps.Copy(value, t.moreMembers(unknown, key, defaults))
@@ -108,16 +92,18 @@ func (t *trial) fill(key string, value, byDefault any) any {
 		}
 		t.fillMap(value, defaults)
 	case string:
-		if unknown, prefix, found := findMarker(value); found {
+		prefix, unknown, rest, found := holes.Cut(value)
+		if found && rest == "" {
 			return t.standIn(unknown, prefix, key, byDefault)
 		}
+		return t.fillText(value)
 	}
 	return value
 }
 
 func (t *trial) standIn(unknown int, prefix, key string, byDefault any) any {
 	t.prefixes[unknown] = prefix
-	first, second := prefix+marker(unknown), prefix+otherMarker(unknown)
+	first, second := prefix+holes.Marker(unknown), prefix+holes.OtherMarker(unknown)
 	if prefix != "" {
 		return t.choose(unknown, first, second)
 	}
@@ -145,7 +131,7 @@ func (t *trial) moreMembers(unknown int, key string, defaults map[string]any) ma
 		t.standIns[choice{Unknown: unknown}] = nil
 		return map[string]any{}
 	}
-	members, _ := t.choose(unknown, map[string]any{marker(unknown): marker(unknown)}, map[string]any{}).(map[string]any)
+	members, _ := t.choose(unknown, map[string]any{holes.Marker(unknown): holes.Marker(unknown)}, map[string]any{}).(map[string]any)
 	return members
 }
 

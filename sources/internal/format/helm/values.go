@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -35,7 +37,8 @@ func ReadValueFiles(tree *filetext.Tree, release input.Release, result *input.Re
 		}
 		result.Claims = append(result.Claims, name)
 		documents, errs := yamljson.ParseYAML(source)
-		if size += doctree.CountValues(documents...); size > limits.DocumentValues.Max {
+		size += doctree.CountValues(documents...)
+		if size > limits.DocumentValues.Max {
 			result.Problems = append(result.Problems, limits.DocumentValues.Problem(source.At(1, 0)))
 			return []*doctree.Node{doctree.NewUnknown(policy.Malformed, release.At)}
 		}
@@ -48,21 +51,48 @@ func ReadValueFiles(tree *filetext.Tree, release input.Release, result *input.Re
 	return values
 }
 
+// secrets says where the secrets among a release's values come from.
+type secrets struct {
+	// declared is set if one is sensitive for another reason than its environment variable.
+	declared  bool
+	variables []string
+}
+
+func (s *secrets) add(value policy.Value) {
+	switch {
+	case !value.Sensitive:
+	case value.FromEnv == "":
+		s.declared = true
+	case !slices.Contains(s.variables, value.FromEnv):
+		s.variables = append(s.variables, value.FromEnv)
+	}
+}
+
+func (s *secrets) exist() bool { return s.declared || len(s.variables) > 0 }
+
+// title is the [policy.Value.FromEnv] of what a chart makes from them. They are masked together, so it may be from any.
+func (s *secrets) title() string {
+	if s.declared {
+		return ""
+	}
+	return strings.Join(slices.Sorted(slices.Values(s.variables)), " or ")
+}
+
 // An encoder writes a release's values for the engine, with markers for the unknowns.
 type encoder struct {
 	// mask changes every secret, so that what the secrets reach can be told.
 	mask bool
 
 	// unknowns are by the numbers in their markers.
-	unknowns   []*policy.Doubt
-	hasSecrets bool
-	secretKeys map[string]bool
+	unknowns []*policy.Doubt
+	secrets  secrets
 	// anything is set if an unknown could set any value at all.
 	anything *policy.Doubt
 }
 
-func newEncoder(mask bool, at filetext.Span) *encoder {
-	return &encoder{mask: mask, secretKeys: map[string]bool{}, unknowns: []*policy.Doubt{chance: {
+func newEncoder(mask bool, chart string, at filetext.Span) *encoder {
+	return &encoder{mask: mask, unknowns: []*policy.Doubt{chance: {
+		Kind: policy.AfterApply, Ref: "a random value of " + chart,
 		Cause: "the chart makes a value from random numbers or the time", Remedy: "give the chart a fixed value for it", Origin: at,
 	}}}
 }
@@ -70,11 +100,13 @@ func newEncoder(mask bool, at filetext.Span) *encoder {
 // encode adds the name, namespace, versions and values of a release to a request.
 func (e *encoder) encode(r request, release input.Release) request {
 	r.Name = e.text(release.Name)
-	if r.Namespace = e.text(release.TemplateNamespace); r.Namespace == "" {
+	r.Namespace = e.text(release.TemplateNamespace)
+	if r.Namespace == "" {
 		r.Namespace = cmp.Or(e.text(release.Namespace), release.AssumedNamespace)
 	}
 	// A masked version would not parse, but Helm's reason must not quote a secret one.
-	r.KubeVersion, e.hasSecrets = release.KubeVersion.Text, e.hasSecrets || release.KubeVersion.Sensitive
+	r.KubeVersion = release.KubeVersion.Text
+	e.secrets.add(release.KubeVersion)
 	for _, version := range release.APIVersions {
 		r.APIVersions = append(r.APIVersions, e.text(version))
 	}
@@ -90,39 +122,40 @@ func (e *encoder) encode(r request, release input.Release) request {
 	r.Values = e.node(values).AppendJSON(nil)
 	for _, set := range release.Set {
 		e.anything = cmp.Or(e.anything, set.Name.Unknown)
-		if set.Name.Sensitive {
-			e.hasSecrets = true
-			e.secretKeys[lastKey(set.Name.Text)] = true
+		e.secrets.add(set.Name)
+		value := flagValue(e.node(set.Value))
+		if !e.mask || !set.Name.Sensitive {
+			r.Set = append(r.Set, flag{set.Name.Text + "=" + value, set.AsString})
 		}
-		r.Set = append(r.Set, flag{set.Name.Text + "=" + flagValue(e.node(set.Value)), set.AsString})
 	}
 	return r
 }
 
-func lastKey(name string) string {
-	for {
-		key, rest := cutUnescaped(name, '.')
-		if name = rest; rest == "" {
-			return strings.ReplaceAll(key, `\`, "")
-		}
-	}
-}
-
+// text returns a value with a marker in each hole.
 func (e *encoder) text(value policy.Value) string {
-	text := value.Text
-	e.hasSecrets = e.hasSecrets || value.Sensitive
-	if value.Sensitive && e.mask && (text != "" || value.IsKnown()) {
-		text = masked(text)
+	e.secrets.add(value)
+	hides := value.Sensitive && e.mask
+	if hides && value.IsKnown() {
+		return masked(value.Text)
 	}
-	if value.Unknown != nil {
-		text += e.marker(value.Unknown)
+	var text strings.Builder
+	for part := &value; part != nil; part = part.Rest {
+		if hides && part.Text != "" {
+			text.WriteString(masked(part.Text))
+		} else {
+			text.WriteString(part.Text)
+		}
+		if part.IsKnown() {
+			break
+		}
+		text.WriteString(e.marker(part.Unknown))
 	}
-	return text
+	return text.String()
 }
 
 func (e *encoder) marker(why *policy.Doubt) string {
 	e.unknowns = append(e.unknowns, why)
-	return marker(len(e.unknowns) - 1)
+	return holes.Marker(len(e.unknowns) - 1)
 }
 
 // masked returns another value of the same type.
@@ -149,6 +182,7 @@ func (e *encoder) node(n *doctree.Node) *doctree.Node {
 	if n.Kind == doctree.String && strings.Contains(n.Text, "${") && !strings.ContainsAny(n.Text, " \n") {
 		n = doctree.Placeholders(n)
 	}
+	e.secrets.add(n.Value())
 	known := &doctree.Node{Kind: n.Kind, Key: n.Key}
 	switch {
 	case n.Uncertain != nil || n.Kind == doctree.List && n.Unknown != nil:
@@ -157,9 +191,11 @@ func (e *encoder) node(n *doctree.Node) *doctree.Node {
 		known.Kind, known.Text = doctree.String, e.text(n.Value())
 	case n.Kind == doctree.List || n.Kind == doctree.Map:
 		for _, child := range n.Children {
-			known.Children = append(known.Children, e.node(child))
-			if n.Sensitive {
-				e.secretKeys[child.Key] = true
+			// A template can print a collection's keys and length too, so a secret one is masked by leaving out its items.
+			// They are encoded all the same, which keeps the numbers of the later unknowns.
+			item := e.node(child)
+			if !e.mask || !n.Sensitive || !child.Sensitive {
+				known.Children = append(known.Children, item)
 			}
 		}
 		if n.Unknown != nil {
@@ -184,8 +220,11 @@ func flagValue(n *doctree.Node) string {
 		return "{" + strings.Join(items, ",") + "}"
 	}
 	// What is known of an unknown may end in the middle of a list or of a pair.
-	if unknown, prefix, found := findMarker(n.Text); found && strings.ContainsAny(prefix, `{,\`) {
-		return marker(unknown)
+	switch prefix, unknown, rest, found := holes.Cut(n.Text); {
+	case found && strings.ContainsAny(prefix, `{,\`):
+		return holes.Marker(unknown)
+	case found && strings.ContainsAny(rest, `{},\`):
+		return prefix + holes.Marker(unknown)
 	}
 	return n.Text
 }

@@ -75,7 +75,8 @@ func matchPattern(pattern string, res resource, name string) (prefix string, isR
 	}
 	expression, isOpen := "^", false
 	literal := func(text string) {
-		if expression += regexp.QuoteMeta(text); !isOpen {
+		expression += regexp.QuoteMeta(text)
+		if !isOpen {
 			prefix += text
 		}
 	}

@@ -30,7 +30,8 @@ func (res resource) isCluster() bool {
 func (r *reader) addAll(resources []resource) {
 	r.byURN, r.clusters = map[string]resource{}, map[string]input.Cluster{}
 	for _, res := range resources {
-		if r.byURN[res.urn] = res; res.isCluster() {
+		r.byURN[res.urn] = res
+		if res.isCluster() {
 			_, address, _ := res.parts()
 			r.clusters[res.urn] = input.Cluster{Name: r.name(res, r.arguments(res), "name"), Ref: address, Creates: !res.isExternal()}
 			r.Clusters = append(r.Clusters, r.clusters[res.urn])

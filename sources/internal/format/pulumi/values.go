@@ -26,7 +26,8 @@ func (r *reader) arguments(res resource) *doctree.Node {
 	if res.isExternal() {
 		raw = res.state.Get("outputs")
 	}
-	if raw = r.Expect(raw, "a resource's inputs", doctree.Map); raw.Is(doctree.Null) {
+	raw = r.Expect(raw, "a resource's inputs", doctree.Map)
+	if raw.Is(doctree.Null) {
 		raw = &doctree.Node{Kind: doctree.Map}
 	}
 	if at, found := r.position(res.state); found {
@@ -46,15 +47,15 @@ func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
 	if n == nil {
 		return nil
 	}
-	unknown := func(cause, remedy string) *doctree.Node {
+	unknown := func(kind policy.DoubtKind, cause, remedy string) *doctree.Node {
 		return doctree.NewUnknown(&policy.Doubt{
-			Kind: policy.AfterApply, Ref: name,
+			Kind: kind, Ref: name,
 			Cause: name + cause, Remedy: remedy, Origin: n.Span,
 		}, n.Span).Keyed(n.Key)
 	}
 	switch signature := n.Scalar(signatureKey); {
 	case n.Is(doctree.String) && n.Text == unknownValue:
-		return unknown(" is known only after the update", "build it from plain values, or check the output of pulumi stack export afterwards")
+		return unknown(policy.AfterApply, " is known only after the update", "build it from plain values, or check the output of pulumi stack export afterwards")
 	case signature == secretSignature && n.Get("plaintext").Is(doctree.String):
 		text := n.Get("plaintext").Keyed("")
 		text.Sensitive = true
@@ -65,11 +66,11 @@ func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
 		return &doctree.Node{Key: n.Key, Span: n.Span}
 	case signature == secretSignature, n.Is(doctree.String) && n.Text == maskedSecret:
 		hide(n.Span)
-		secret := unknown(" is a secret", "pass the output of: pulumi stack export --show-secrets")
+		secret := unknown(policy.Unset, " is a secret", "pass the output of: pulumi stack export --show-secrets")
 		secret.Sensitive = true
 		return secret
 	case signature != "":
-		return unknown(" is an asset or a reference to a resource", "build it from plain values")
+		return unknown(policy.NotEvaluated, " is an asset or a reference to a resource", "build it from plain values")
 	}
 	out := *n
 	out.Children = nil
@@ -80,7 +81,8 @@ func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
 		} else if step == "__defaults" {
 			continue
 		}
-		if child = r.decode(child, n.ChildName(name, step)); n.Key == "labels" && child.Is(doctree.Unknown) && !child.Sensitive {
+		child = r.decode(child, n.ChildName(name, step))
+		if n.Key == "labels" && child.Is(doctree.Unknown) && !child.Sensitive {
 			child.Uncertain = child.Unknown // it may turn out to be undefined
 		}
 		out.Children = append(out.Children, child)
