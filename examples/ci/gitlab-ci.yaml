@@ -12,9 +12,11 @@ fargatelint:
   script:
     - git clone --depth 1 "$FARGATELINT_REPOSITORY" /tmp/fargatelint
     - go -C /tmp/fargatelint install ./cmd/fargatelint
+    # A merged results pipeline runs on a merge into the newest commit of the target, so that is its base.
     # Code Quality would take a finding that is left out for one that was fixed.
     - >-
-      fargatelint check ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--base=$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+      base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA};
+      fargatelint check ${base:+--base=$base}
       --show-existing --output gitlab=code-quality.json --output junit=fargatelint.xml
   artifacts:
     when: always

@@ -6,6 +6,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read # in a private repository, the upload needs it to read the workflow run
   contents: read
   security-events: write
 

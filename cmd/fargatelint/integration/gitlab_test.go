@@ -38,3 +38,26 @@ func TestGitLabExampleReportsTheSameOnBothBranches(t *testing.T) {
 		t.Errorf("the default branch reports\n%s\nand a merge request that changes nothing\n%s", defaultBranch, mergeRequest)
 	}
 }
+
+// A merged results pipeline runs on a merge into the newest target. What others merged since the request began is not its doing.
+func TestGitLabExampleComparesMergedResultsWithTheTarget(t *testing.T) {
+	var example map[string]struct{ Script []string }
+	if err := yaml.Unmarshal([]byte(readFile(t, inRepository(t, "examples/ci/gitlab-ci.yaml"))), &example); err != nil {
+		t.Fatal(err)
+	}
+	script := example["fargatelint"].Script
+	p := newProject(t, "")
+	p.write(".gitignore", "code-quality.json\nfargatelint.xml\n")
+	began := p.commit()
+	p.addExample("failing", ".")
+	target := p.commit()
+	p.commit()
+	for targetSHA, want := range map[string]int{target: 0, "": 3} {
+		command := isolated(t, p.dir, "bash", "-c", script[len(script)-1])
+		command.Env = append(command.Env, "CI_MERGE_REQUEST_DIFF_BASE_SHA="+began, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+targetSHA,
+			"PATH="+filepath.Dir(os.Getenv("FARGATELINT"))+":"+os.Getenv("PATH"))
+		if got := run(t, command); got.status != want {
+			t.Errorf("with the target %q, want the status %d, got %+v", targetSHA, want, got)
+		}
+	}
+}
