@@ -43,7 +43,7 @@ inputs:
   region:
     description: The AWS region for eks-cluster.
   fetch:
-    description: Download remote charts, Terraform modules and Kustomize bases, and check them. They are cached between runs.
+    description: Download remote charts, Terraform modules and Kustomize bases, and check them. Those that need no credentials are cached between runs.
     default: "false"
   fetch-hosts:
     description: Private hosts that fetch may reach, as HOST or HOST:PORT, written like paths.
@@ -131,9 +131,9 @@ runs:
       if: inputs.fetch == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/fargatelint-sources
-        key: fargatelint-sources-${{ github.job }}-newest
-        restore-keys: fargatelint-sources-${{ github.job }}-
+        path: ${{ runner.temp }}/fargatelint-cache/public
+        key: fargatelint-public-sources-${{ github.job }}-newest
+        restore-keys: fargatelint-public-sources-${{ github.job }}-
 
     - id: check
       shell: bash
@@ -162,10 +162,11 @@ runs:
         FL_ARGS: ${{ inputs.args }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/check.sh"
 
+    # A fork's pull request can restore this, so it leaves out private/, which holds what was fetched with credentials.
     - if: >-
         !cancelled() && steps.check.outputs.sources-digest != '' &&
         !endsWith(steps.sources.outputs.cache-matched-key, steps.check.outputs.sources-digest)
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/fargatelint-sources
-        key: fargatelint-sources-${{ github.job }}-${{ steps.check.outputs.sources-digest }}
+        path: ${{ runner.temp }}/fargatelint-cache/public
+        key: fargatelint-public-sources-${{ github.job }}-${{ steps.check.outputs.sources-digest }}

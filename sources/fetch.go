@@ -3,7 +3,7 @@ package sources
 import (
 	"context"
 
-	"github.com/fargatelint/fargatelint/sources/internal/remote"
+	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/remote/fetch"
 )
 
@@ -19,7 +19,7 @@ type FetchOptions struct {
 }
 
 // newFetcher returns nil unless the options ask for fetching.
-func newFetcher(opts *Options) (*fetch.Fetcher, error) {
+func newFetcher(ctx context.Context, opts *Options) (*fetch.Fetcher, error) {
 	if opts.Fetch == nil {
 		return nil, nil
 	}
@@ -27,13 +27,21 @@ func newFetcher(opts *Options) (*fetch.Fetcher, error) {
 	if dir != "" {
 		dir = absolute(opts.Dir, dir)
 	}
-	return fetch.New(fetch.Options{Hosts: opts.Fetch.Hosts, CacheDir: dir, Timeout: opts.Timeout, Progress: opts.Fetch.Progress})
+	return fetch.New(fetch.Options{
+		Hosts: opts.Fetch.Hosts, RemoteHosts: workspace.RemoteHosts(ctx, opts.Root),
+		CacheDir: dir, Timeout: opts.Timeout, Progress: opts.Fetch.Progress,
+	})
 }
 
 // mountFetched lets the side's readers ask for remote sources, if the options do.
 func (s *side) mountFetched(ctx context.Context) {
-	if s.fetcher != nil {
-		s.files.Tree.FS = s.fetcher.Mount(s.fs)
-		s.files.Tree.Fetcher = func(source remote.Source) (string, error) { return s.fetcher.Fetch(ctx, source) }
+	if s.fetcher == nil {
+		return
+	}
+	s.files.Tree.FS = s.fetcher.Mount(s.fs)
+	if s.isBase() {
+		s.files.Tree.Fetcher = s.fetcher.ForBase(ctx)
+	} else {
+		s.files.Tree.Fetcher = s.fetcher.ForWorkingTree(ctx)
 	}
 }

@@ -63,7 +63,7 @@ func readWorkingTree(ctx context.Context, opts Options) (*side, error) {
 			disk.Allow(filepath.Dir(named)) // it stands for its whole directory
 		}
 	}
-	fetcher, err := newFetcher(&opts)
+	fetcher, err := newFetcher(ctx, &opts)
 	if err != nil {
 		return nil, err
 	}

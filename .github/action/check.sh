@@ -76,8 +76,8 @@ add_each --var-file= "$FL_VAR_FILES" is_path
 add_each --exclude= "$FL_EXCLUDE" is_glob_that_matches
 add_each --fargate-profile= "$FL_PROFILES" is_one_profile
 add_each --fetch-host= "$FL_FETCH_HOSTS" false
-sources=$RUNNER_TEMP/fargatelint-sources
-case $FL_FETCH in true | True | TRUE) args+=("--cache-dir=$sources") ;; esac
+cache=$RUNNER_TEMP/fargatelint-cache
+case $FL_FETCH in true | True | TRUE) args+=("--cache-dir=$cache") ;; esac
 
 base=$FL_BASE
 pull_request_head=
@@ -109,7 +109,8 @@ status=0
 "$binary" "${args[@]}" || status=$?
 
 echo "exit-code=$status" >>"$GITHUB_OUTPUT"
-# The cache is saved again only if its contents have changed.
+# What was fetched without credentials is saved again only if it has changed.
+sources=$cache/public
 if [ -n "$(ls "$sources" 2>/dev/null)" ]; then
   echo "sources-digest=$(cd "$sources" && cksum -- * | cksum | tr -c '0-9\n' -)" >>"$GITHUB_OUTPUT"
 fi

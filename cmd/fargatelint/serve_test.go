@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -18,6 +19,7 @@ import (
 
 // serveFiles is the script command "serve DIR". It serves a directory on loopback, and each NAME.tgz
 // in it from the directory NAME. The address is $SERVER, and replaces @SERVER@ in the script's files.
+// A path for which there is a file PATH.status is answered with the status in that.
 // The path of each request is added to requests.log.
 func serveFiles(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) != 1 {
@@ -28,6 +30,11 @@ func serveFiles(ts *testscript.TestScript, negated bool, args []string) {
 		if log, err := os.OpenFile(filepath.Join(work, "requests.log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
 			_, _ = fmt.Fprintln(log, r.URL.Path)
 			_ = log.Close()
+		}
+		if text, err := os.ReadFile(filepath.Join(dir, r.URL.Path+".status")); err == nil {
+			status, _ := strconv.Atoi(strings.TrimSpace(string(text))) // WriteHeader panics at a malformed one
+			w.WriteHeader(status)
+			return
 		}
 		name, isArchive := strings.CutSuffix(filepath.Join(dir, r.URL.Path), ".tgz")
 		if _, err := os.Stat(name); err != nil || !isArchive {

@@ -23,6 +23,8 @@ type Root struct {
 	// MoreProfiles are the reasons why the root may have profiles besides those
 	// in Resources: a module that is not on disk, or [policy.Malformed].
 	MoreProfiles []*policy.Doubt
+	// FetchProblems are the modules that --fetch refused. Unlike a malformed file, they leave no room for more profiles.
+	FetchProblems []policy.Problem
 	// Unfetched are the remote modules that --fetch would read. They are reported only if no profile is found.
 	Unfetched []*policy.Doubt
 	// Modules are the directories of the modules that it calls, which are no roots themselves.

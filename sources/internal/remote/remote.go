@@ -4,13 +4,11 @@ package remote
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"path"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 )
@@ -34,6 +32,8 @@ type Source struct {
 	Name string
 	// Version is a version or a constraint, for a chart or a module of a registry.
 	Version string
+	// Caller names the module call or the release that asks, in the same words on both sides of a change. It may be empty.
+	Caller string
 }
 
 // String returns the source without the parts that may hold a secret.
@@ -95,46 +95,4 @@ func Shown(name string) string {
 func Place(problem policy.Problem, askedAt policy.Locator) policy.Problem {
 	problem.Message, problem.Origin = "in the fetched source: "+problem.Message, askedAt
 	return problem
-}
-
-// A Func returns the name in the tree of a source's directory or file. It is safe for
-// concurrent use, and fetches a source once however often it is asked. Its error is an [*Error].
-type Func func(Source) (name string, err error)
-
-// ErrDigest is the reason for a source that is not what its digest says.
-var ErrDigest = errors.New("its digest does not match")
-
-// An Error says why a source was not fetched.
-type Error struct {
-	Source Source
-	Reason error
-	// Remedy is empty if there is none but to check the source in some other way.
-	Remedy string
-}
-
-func (e *Error) Error() string {
-	return e.Source.String() + " was not fetched: " + failure.OneLine(Redact(e.Reason.Error()))
-}
-
-func (e *Error) Unwrap() error { return e.Reason }
-
-// Report returns the unknown that stands for a source which a [Func] failed to give. A wrong digest
-// or a limit is a problem instead, which is added to problems. otherwise is the remedy that needs no fetching.
-func Report(err error, at policy.Locator, otherwise string, problems *[]policy.Problem) *policy.Doubt {
-	if _, isPast := errors.AsType[limits.Limit](err); isPast {
-		*problems = append(*problems, policy.Problem{Kind: policy.PastLimit, Message: err.Error(), Fix: otherwise, Origin: at})
-		return policy.Malformed
-	}
-	if errors.Is(err, ErrDigest) {
-		*problems = append(*problems, policy.Problem{Kind: policy.FetchFailed, Message: err.Error(), Fix: "ask its publisher whether it was replaced, and use it only then", Origin: at})
-		return policy.Malformed
-	}
-	why := &policy.Doubt{Kind: policy.FetchFailed, Cause: err.Error(), Remedy: otherwise, Origin: at, Missing: err.Error()}
-	if failed, ok := errors.AsType[*Error](err); ok {
-		why.Ref = failed.Source.String()
-		if failed.Remedy != "" {
-			why.Remedy = failed.Remedy + ", or " + otherwise
-		}
-	}
-	return why
 }

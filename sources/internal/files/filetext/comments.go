@@ -36,8 +36,11 @@ func ignoreComments(source *Source) []policy.Ignore {
 			}
 			if isOpening := documentKey.MatchString(lines[first]); isOpening && first <= documentEnd {
 				last = documentEnd
-			} else if last = lastNested(lines, first); isOpening {
-				documentEnd = last
+			} else {
+				last = lastNested(lines, first)
+				if isOpening {
+					documentEnd = last
+				}
 			}
 		}
 		for rule := range strings.SplitSeq(line[match[4]:match[5]], ",") {

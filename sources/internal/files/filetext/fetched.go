@@ -15,8 +15,8 @@ func (t *Tree) OfferFetch(remedy string) string {
 	return "pass --fetch, or " + remedy
 }
 
-// Fetch returns the name in the tree of a remote source. It needs [Tree.CanFetch].
-func (t *Tree) Fetch(source remote.Source) (string, error) { return t.shared().Fetcher(source) }
+// Fetch adds a remote source to the tree. It needs [Tree.CanFetch].
+func (t *Tree) Fetch(source remote.Source) (remote.Fetched, error) { return t.shared().Fetcher(source) }
 
 // Prefetch starts on a source that is sure to be asked for, so that several are fetched side by side.
 func (t *Tree) Prefetch(source remote.Source) {

@@ -171,7 +171,8 @@ func (t *Tree) Keep(name string, text []byte) *Source {
 	source.Account = t.Account(name)
 	t = t.shared()
 	var ignores []policy.Ignore
-	if source.isFetched = remote.IsFetched(name); !source.isFetched {
+	source.isFetched = remote.IsFetched(name)
+	if !source.isFetched {
 		source.Untracked = t.IsUntracked(name)
 		ignores = ignoreComments(source)
 	}

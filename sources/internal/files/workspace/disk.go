@@ -115,8 +115,11 @@ func (d *Disk) follow(path string) (string, fs.FileInfo, error) {
 		link := actual
 		if actual, err = filepath.EvalSymlinks(link); err == nil {
 			info, err = os.Stat(actual)
-		} else if actual, _ = os.Readlink(link); !filepath.IsAbs(actual) {
-			actual = filepath.Join(dir.(string), actual) // it leads nowhere, but perhaps nowhere outside
+		} else {
+			actual, _ = os.Readlink(link) // it leads nowhere, but perhaps nowhere outside
+			if !filepath.IsAbs(actual) {
+				actual = filepath.Join(dir.(string), actual)
+			}
 		}
 	}
 	return actual, info, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	neturl "net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -77,14 +78,35 @@ func ReadStatus(ctx context.Context, root string) *Status {
 	return status
 }
 
-func remoteNames(ctx context.Context, root string) (names []string) {
+// remoteURLs returns the addresses of the repository's remotes, less those on this machine.
+func remoteURLs(ctx context.Context, root string) (urls []string) {
 	output, _ := git(ctx, root, "config", "--local", "--get-regexp", `^remote\..*\.url$`) // with no git or no remote there are none
 	for line := range strings.Lines(output) {
 		if _, url, _ := strings.Cut(line, " "); strings.ContainsAny(url, ":@") && !strings.HasPrefix(url, "file:") && !filepath.IsAbs(url) {
-			names = append(names, repositoryName(url))
+			urls = append(urls, strings.TrimSpace(url))
 		}
 	}
+	return urls
+}
+
+func remoteNames(ctx context.Context, root string) (names []string) {
+	for _, url := range remoteURLs(ctx, root) {
+		names = append(names, repositoryName(url))
+	}
 	return names
+}
+
+// RemoteHosts returns the hosts of the remotes of the repository at root, without their ports.
+func RemoteHosts(ctx context.Context, root string) (hosts []string) {
+	for _, address := range remoteURLs(ctx, root) {
+		if !strings.Contains(address, "://") {
+			address = "ssh://" + strings.Replace(address, ":", "/", 1) // git@HOST:PATH
+		}
+		if parsed, err := neturl.Parse(address); err == nil {
+			hosts = append(hosts, parsed.Hostname())
+		}
+	}
+	return hosts
 }
 
 // repositoryName leaves out the host and the owner, which differ in a mirror or a fork.

@@ -30,6 +30,8 @@ type collector struct {
 	size, count int
 	absent      []absentDependency
 	problems    []policy.Problem
+	// warnings are about dependencies that were fetched all the same.
+	warnings []*policy.Doubt
 }
 
 // chart adds a chart under prefix, and what "helm dependency build" would copy

@@ -63,11 +63,12 @@ func (l *collector) fetchDependencies(c chartDir, prefix string, above []string)
 		absent, at := absentDependency{name: cmp.Or(dependency.Scalar("alias"), source.Name)}, cmp.Or(c.askedAt, dependency.Span)
 		if !c.tree.CanFetch() {
 			l.absent = append(l.absent, absent)
-		} else if dir, err := c.tree.Fetch(source); err != nil {
+		} else if fetched, err := c.tree.Fetch(source); err != nil {
 			absent.failure = remote.Report(err, at, c.buildRemedy(), &l.problems)
 			l.absent = append(l.absent, absent)
-		} else if !added[dir] {
+		} else if dir := fetched.Name; !added[dir] {
 			added[dir] = true
+			l.warnings = append(l.warnings, fetched.Warnings(source, at)...)
 			if err := l.chart(openChart(c.tree, dir).askedBy(at), fmt.Sprintf("%scharts/fetched-%d/", prefix, len(added)), above); err != nil {
 				return err
 			}

@@ -120,6 +120,7 @@ func (x *exploration) collect(noDefaults bool, result *input.Result) (request, e
 	err := found.chart(c, "", nil)
 	result.Claims = append(result.Claims, found.dirs[1:]...)
 	x.absent, result.Problems = found.absent, append(result.Problems, found.problems...)
+	result.Unresolved = append(result.Unresolved, found.warnings...)
 	return request{Files: slices.DeleteFunc(found.files, func(file *archive.BufferedFile) bool {
 		return noDefaults && file.Name == "values.yaml"
 	})}, err

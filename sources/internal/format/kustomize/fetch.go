@@ -46,11 +46,11 @@ func (s *scope) fetch(written *doctree.Node, kind remote.Kind) (string, *policy.
 		why.Remedy = s.tree.OfferFetch(why.Remedy)
 		return "", why
 	}
-	name, err := s.tree.Fetch(remote.Source{Kind: kind, Address: written.Text})
+	fetched, err := s.tree.Fetch(remote.Source{Kind: kind, Address: written.Text})
 	if err != nil {
 		why := remote.Report(err, written, s.pipeRemedy(""), &s.result.Problems)
 		s.result.Unresolved = append(s.result.Unresolved, why)
 		return "", why
 	}
-	return name, nil
+	return fetched.Name, nil
 }

@@ -65,26 +65,64 @@ func (r *root) fetchCall(s *site, call *config.Declaration, source string) {
 	if !r.Tree.CanFetch() || source == "" || strings.HasSuffix(source, unknownPart) {
 		return
 	}
+	describe := func() published.Call { return describeCall(call, source) }
 	if module, err := remoteModule(call, source); err != nil {
-		r.fetchFailed(s, err, initRemedy)
+		r.fetchFailed(s, describe(), err, initRemedy)
 	} else {
-		r.fetch(s, module, initRemedy)
+		r.fetch(s, describe, module, initRemedy)
 	}
 }
 
 // fetch gives a site a remote module, or reports why not. otherwise is the remedy that needs no fetching.
-func (r *root) fetch(s *site, module remote.Source, otherwise string) {
-	dir, err := r.Tree.Fetch(module)
-	if err == nil {
-		if r.useDir(s, dir); s.module != nil {
-			return
-		}
-		err = &remote.Error{Source: module, Reason: errors.New("it holds no Terraform file"), Remedy: "correct its path"}
+// describe is called only after a failure, since it evaluates the inputs of a Terragrunt unit.
+func (r *root) fetch(s *site, describe func() published.Call, module remote.Source, otherwise string) {
+	module.Caller = "module " + s.key + " in " + r.Dir
+	fetched, err := r.Tree.Fetch(module)
+	if errors.Is(err, remote.ErrSkipped) {
+		return
 	}
-	r.fetchFailed(s, err, otherwise)
+	if err != nil {
+		r.fetchFailed(s, describe(), err, otherwise)
+		return
+	}
+	r.useDir(s, fetched.Name)
+	if s.module == nil {
+		r.fetchFailed(s, describe(), &remote.Error{Source: module, Reason: errors.New("it holds no Terraform file"), Remedy: "correct its path"}, otherwise)
+		return
+	}
+	s.fetchedFor = describe
 }
 
-func (r *root) fetchFailed(s *site, err error, otherwise string) {
-	s.notFetched = remote.Report(err, s.at, otherwise, &r.Problems)
+// fetchFailed reports a failed download. The site is then read as it is without --fetch.
+func (r *root) fetchFailed(s *site, call published.Call, err error, otherwise string) {
+	s.notFetched = remote.Report(err, s.at, otherwise, &r.FetchProblems)
+	if !r.mayBearOnFargate(s, call) {
+		s.notFetched = s.notFetched.Harmless()
+	}
 	r.Found.Unresolved = append(r.Found.Unresolved, s.notFetched)
+	if dir := remote.Newer(err); dir != "" {
+		newer := &site{parent: s.parent, key: s.key, level: s.level, at: s.at}
+		r.useDir(newer, dir)
+		s.newerMakesProfiles = newer.module != nil && r.survey(newer).profiles
+	}
+}
+
+// mayBearOnFargate reports whether a module could make profiles or workloads. Any could, unless it is known not to.
+func (r *root) mayBearOnFargate(s *site, call published.Call) bool {
+	standIn := &site{parent: s.parent, key: s.key, level: s.level, at: s.at}
+	standIn.useStandIn(published.Find(call))
+	if standIn.module == nil {
+		return !published.MakesNoProfiles(call.Source)
+	}
+	return r.survey(standIn) != contents{}
+}
+
+// outermostFetch returns the user's own call of the fetched module that holds s, or nil if s is in no such module.
+func (s *site) outermostFetch() (call *published.Call) {
+	for above := s.parent; above != nil; above = above.parent {
+		if above.fetchedFor != nil {
+			call = new(above.fetchedFor())
+		}
+	}
+	return call
 }

@@ -31,7 +31,8 @@ func splitSource(source string) (repository, dir string) {
 	}
 	// The registry requires this name of a module's repository.
 	repository = registrySource.ReplaceAllString(repository, "terraform-$2-$1")
-	if dir = path.Clean(dir); !fs.ValidPath(dir) || lang.IsForbidden(dir) {
+	dir = path.Clean(dir)
+	if !fs.ValidPath(dir) || lang.IsForbidden(dir) {
 		dir = ""
 	}
 	return repository, dir
@@ -60,7 +61,8 @@ func (r *root) findLocalCopy(s *site, source string) {
 		return // what is installed shows that only the name is the same
 	}
 	localCopy := &site{parent: s.parent, key: s.key, level: s.level, at: s.at}
-	if r.useDir(localCopy, dir); localCopy.module != nil {
+	r.useDir(localCopy, dir)
+	if localCopy.module != nil {
 		s.localCopy = localCopy
 	}
 }
@@ -107,9 +109,19 @@ func (r *root) survey(s *site) contents {
 	return found
 }
 
-// mayMakeProfiles goes by the words of the call, unless the user asked for the module to be read and that failed.
+// mayMakeProfiles goes by the words of the call. Room for more profiles turns errors into warnings, so a failed download
+// must leave no more of it than a run without --fetch, which sees only the user's own call and none inside a fetched module.
 func (s *site) mayMakeProfiles(call published.Call) bool {
-	return s.notFetched != nil && !published.MakesNoProfiles(call.Source) || published.MayMakeProfiles(call)
+	if s.newerMakesProfiles {
+		return true
+	}
+	if s.notFetched == nil {
+		return published.MayMakeProfiles(call)
+	}
+	if own := s.outermostFetch(); own != nil {
+		return published.Find(*own) == "" && published.MayMakeProfiles(*own) && !published.MakesNoProfiles(call.Source)
+	}
+	return published.MayMakeProfiles(call)
 }
 
 const localRemedy = "correct its source, or check out the directory inside the repository"
@@ -122,8 +134,14 @@ func (r *root) addMissing(s *site, name string, call published.Call, remedy stri
 		remedy = "its source is this repository, so use the path " + dotted(r.Relative(cmp.Or(s.parent, &site{dir: r.Dir}).dir, s.localCopy.dir)) + " as its source; or " + remedy
 	}
 	because := func(cause string) *policy.Doubt {
-		if s.notFetched != nil {
+		if s.newerMakesProfiles {
 			return s.notFetched
+		}
+		if s.notFetched.IsFailedFetch() {
+			// The failure has been reported. This has its words, but weighs as much as a module that was never asked for.
+			unread := *s.notFetched
+			unread.Kind = policy.Remote
+			return &unread
 		}
 		why := *r.Because(name+" is not on disk, and may "+cause, remedy, s.at)
 		if !isLocalSource(call.Source) && call.Source != "" {

@@ -28,6 +28,10 @@ type site struct {
 	refused bool
 	// notFetched says why --fetch did not get the module.
 	notFetched *policy.Doubt
+	// newerMakesProfiles is set in the base, if the working tree did get its version of that module, and that makes profiles.
+	newerMakesProfiles bool
+	// fetchedFor returns the call. It is nil unless --fetch got the module.
+	fetchedFor func() published.Call
 	parent     *site
 	key        string // the names of the calls, joined with dots
 	level      int

@@ -54,7 +54,8 @@ func (r *root) evaluateUnit() {
 	if isLocal {
 		r.useDir(s, r.TreeName(r.Dir, source.Text))
 	} else if r.Tree.CanFetch() && source.Kind == lang.String && !source.IsSecret() {
-		r.fetch(s, remote.Source{Kind: remote.Module, Address: source.Text}, unitPlanRemedy)
+		describe := func() published.Call { return unit.describeCall(source.Text) }
+		r.fetch(s, describe, remote.Source{Kind: remote.Module, Address: source.Text}, unitPlanRemedy)
 	}
 	if s.module != nil {
 		// Terragrunt copies the unit's own files over the module, and then generates files there.
@@ -66,10 +67,7 @@ func (r *root) evaluateUnit() {
 		unit.evaluate(s, code)
 		return
 	}
-	call := published.Call{Name: path.Base(r.Dir), Source: source.Text}
-	for _, item := range unit.inputs().Items() {
-		call.Arguments = append(call.Arguments, item.Key.Text)
-	}
+	call := unit.describeCall(source.Text)
 	if source.Kind == lang.String || strings.Contains(source.Text, "?") {
 		s.useStandIn(published.Find(call))
 		if !source.IsSecret() && published.IsRemote(source.Text) {
@@ -96,6 +94,15 @@ func (r *root) evaluateUnit() {
 		r.values = map[string]*cell{}
 		unit.evaluate(r.rootSite(own, r.Dir), code)
 	}
+}
+
+// describeCall returns the unit as a call of its source.
+func (s *settings) describeCall(source string) published.Call {
+	call := published.Call{Name: path.Base(s.Dir), Source: source}
+	for _, item := range s.inputs().Items() {
+		call.Arguments = append(call.Arguments, item.Key.Text)
+	}
+	return call
 }
 
 // evaluate collects the resources of the unit's module.

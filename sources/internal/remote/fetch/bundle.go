@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
@@ -21,9 +22,13 @@ type bundle struct {
 	// start is the directory or file in it that the download stands for, such as the
 	// subdirectory that a registry named. It is kept as the zip file's comment.
 	start string
-	// isPinned is set if the same address will always give the same files.
+	// isPinned is set if the same address will always give the same files, and those are fit to be cached.
 	isPinned bool
-	name     string
+	// isPrivate is set if credentials were used to get it.
+	isPrivate bool
+	// hasStaleDigest is as in [remote.Fetched].
+	hasStaleDigest bool
+	name           string
 }
 
 func openBundle(zipped []byte) (*bundle, error) {
@@ -49,6 +54,14 @@ func (b *bundle) pinned(within string) (*bundle, error) {
 		}
 	}
 	return p.finish(path.Join(b.start, within), true)
+}
+
+// hasTerraform reports whether there is a Terraform file in any directory.
+func (b *bundle) hasTerraform() bool {
+	return slices.ContainsFunc(b.files.File, func(file *zip.File) bool {
+		extension := path.Ext(strings.TrimSuffix(file.Name, ".json"))
+		return extension == ".tf" || extension == ".tofu"
+	})
 }
 
 // resolve follows the links in a name. None leads out of the bundle.

@@ -27,6 +27,7 @@ func (j job) chart(source remote.Source) (*bundle, error) {
 			return nil, remedied{errors.New("no Helm repository has that name here"), "give the repository's URL, run helm repo add"}
 		}
 		address = repositories[i].URL
+		j.markPrivate(remote.HasSecret(address))
 	}
 	if reference, isOCI := strings.CutPrefix(address, "oci://"); isOCI {
 		return j.ociChart(path.Join(reference, name), source.Version)
@@ -74,6 +75,12 @@ func (j job) repositoryChart(repository *url.URL, name, version string) (*bundle
 		if u.Scheme != "oci" {
 			return j.downloadChart(u, repository, entry.Digest, true)
 		}
+		// The index may have been read for another source, whose job then used the login.
+		l, err := j.helmLogin(repository, repository)
+		if err != nil {
+			return nil, err
+		}
+		j.markPrivate(l.hasCredentials())
 		b, err := j.ociChart(u.Host+u.Path, entry.Version)
 		if err != nil {
 			return nil, err
@@ -85,7 +92,7 @@ func (j job) repositoryChart(repository *url.URL, name, version string) (*bundle
 func (j job) findChart(repository *url.URL, name, constraint string) (indexEntry, error) {
 	u := repository.JoinPath("index.yaml")
 	index, err := j.chartIndexes.get(u.String(), func() (index *chartIndex, err error) {
-		l, err := j.helmLogin(repository)
+		l, err := j.helmLogin(repository, u)
 		if err != nil {
 			return nil, err
 		}
@@ -140,19 +147,23 @@ func pickChartVersion(versions []string, constraint string) (string, error) {
 	return best.Original(), nil
 }
 
+// downloadChart takes a chart that differs from its digest, as Helm does, but keeps it out of the cache.
 func (j job) downloadChart(u, repository *url.URL, digest string, isPinned bool) (*bundle, error) {
-	l, err := j.helmLogin(repository)
+	l, err := j.helmLogin(repository, u)
 	if err != nil {
 		return nil, err
 	}
 	got, err := j.get(u, l, downloadSize)
-	if err == nil {
-		err = verify(got.body, digest)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return j.unpackChart(got.body, isPinned)
+	isStale := verify(got.body, digest) != nil
+	b, err := j.unpackChart(got.body, isPinned && !isStale)
+	if err != nil {
+		return nil, err
+	}
+	b.hasStaleDigest = isStale
+	return b, nil
 }
 
 // unpackChart returns a bundle that starts at the chart's directory.

@@ -30,7 +30,23 @@ func TestChartDigest(t *testing.T) {
 	p := chartPages(t, "1.0.0")
 	p["/charts/api-1.0.0.tgz"] = tgz(t, "api/Chart.yaml", "replaced")
 	s := serve(t, p)
-	newUser(t, s.host).expectFailure(chart(s.URL+"/charts", "api", "1.0.0"), "its digest does not match")
+	u, source := newUser(t, s.host), chart(s.URL+"/charts", "api", "1.0.0")
+	u.expect(source, "Chart.yaml", "replaced")
+	u.expectCached(source, 0, 0)
+}
+
+func TestHelmPassesCredentialsIfAsked(t *testing.T) {
+	storage := serve(t, withLogin(basic("me", secret), chartPages(t, "1.0.0")))
+	index := "entries: {api: [{version: 1.0.0, urls: ['" + storage.URL + "/charts/api-1.0.0.tgz']}]}"
+	s := serve(t, pages{"/charts/index.yaml": index, "/charts/below/index.yaml": index})
+	u := newUser(t, s.host, storage.host)
+	entry := "repositories:\n- {name: ours, url: '" + s.URL + "/charts', username: me, password: " + secret
+	t.Setenv("HELM_REPOSITORY_CONFIG", u.write("repositories.yaml", entry+", pass_credentials_all: false}"))
+	u.expectFailure(chart(s.URL+"/charts", "api", "1.0.0"), "401 Unauthorized")
+	u.write("repositories.yaml", entry+", pass_credentials_all: true}")
+	u.expectFailure(chart(s.URL+"/charts/below", "api", "1.0.0"), "401 Unauthorized")
+	storage.expectAnonymous(t)
+	u.expect(chart(s.URL+"/charts/", "api", "1.0.0"), "Chart.yaml", "1.0.0")
 }
 
 func TestChartRefusals(t *testing.T) {

@@ -86,6 +86,10 @@ var (
 	errNoRef      = remedied{errors.New("the repository has no such branch, tag or commit"), "correct its ref"}
 )
 
+// httpStatus is how git passes on the status of a request that failed.
+var httpStatus = lazy.Regexp(`returned error: (\d{3})`)
+
+// run runs git. It has one exit status for every failure, so only its English messages tell them apart.
 func (c clone) run(env []string, args ...string) (string, error) {
 	output, err := c.command(env, args...).Output()
 	exit, failed := errors.AsType[*exec.ExitError](err)
@@ -107,6 +111,14 @@ func (c clone) run(env []string, args ...string) (string, error) {
 		return "", remedied{errors.New("the repository does not exist, or git has no credentials for it"), "give git credentials for it"}
 	case says("' not found"):
 		return "", remedied{errors.New("the repository does not exist"), correct}
+	}
+	if found := httpStatus().FindSubmatch(exit.Stderr); found != nil {
+		code, _ := strconv.Atoi(string(found[1])) // it is three digits
+		return "", failedStatus(code)
+	}
+	if says("early EOF", "unexpected disconnect", "Empty reply from server", "Connection reset", "Connection refused", "timed out",
+		"Network is unreachable", "No route to host", "Temporary failure in name resolution") {
+		return "", outage{errors.New("git cannot reach it, or lost the connection")}
 	}
 	// The server's own lines could echo a credential.
 	for line := range strings.Lines(string(exit.Stderr)) {
@@ -161,9 +173,14 @@ func (c clone) fetch(address string, args ...string) error {
 			checkSize()
 		}
 	}()
-	_, err = c.run(append(origin(address, proxy), "GIT_ALLOW_PROTOCOL="+u.Scheme), append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--keep"}, args...)...)
+	env := append(origin(address, proxy), "GIT_ALLOW_PROTOCOL="+u.Scheme)
+	args = slices.Concat(c.helperSettings(u), []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--keep"}, args)
+	err = c.retried(func() error {
+		_, err := c.run(env, args...)
+		return err
+	})
 	checkSize()
-	return cmp.Or(context.Cause(ctx), err)
+	return cutOff(cmp.Or(context.Cause(ctx), err))
 }
 
 func (c clone) sizeOnDisk() (size int64) {

@@ -36,7 +36,8 @@ func inHome(name string) string {
 
 // helmFile returns a file of Helm's configuration, which a variable may name.
 func helmFile(variable, name string) string {
-	if name = helmpath.ConfigPath(name); !filepath.IsAbs(name) {
+	name = helmpath.ConfigPath(name)
+	if !filepath.IsAbs(name) {
 		name = ""
 	}
 	return cmp.Or(os.Getenv(variable), name)
@@ -45,6 +46,8 @@ func helmFile(variable, name string) string {
 // A helmRepository is what "helm repo add" recorded.
 type helmRepository struct {
 	Name, URL, Username, Password, CertFile, KeyFile, CAFile string
+	// PassCredentials is set by --pass-credentials.
+	PassCredentials bool `json:"pass_credentials_all"`
 }
 
 func helmRepositories() []helmRepository {
@@ -56,8 +59,8 @@ func helmRepositories() []helmRepository {
 	return file.Repositories
 }
 
-// helmLogin returns the login of the repository that a URL lies in.
-func (j job) helmLogin(u *url.URL) (login, error) {
+// helmLogin returns the login of the repository that u lies in, for a request to target.
+func (j job) helmLogin(u, target *url.URL) (login, error) {
 	var found helmRepository
 	var l login
 	for _, r := range helmRepositories() {
@@ -65,6 +68,10 @@ func (j job) helmLogin(u *url.URL) (login, error) {
 		if err == nil && sameOrigin(origin, u) && strings.HasPrefix(u.Path+"/", origin.Path+"/") && len(r.URL) > len(found.URL) {
 			found, l.origin = r, origin
 		}
+	}
+	// Only the repository's own index may send its login to another host, and not one that lies below it.
+	if found.PassCredentials && strings.TrimSuffix(u.Path, "/") == l.origin.Path {
+		l.origin = target
 	}
 	if found.Username != "" || found.Password != "" {
 		l.authorization = basic(found.Username, found.Password)
@@ -84,7 +91,7 @@ func (j job) helmLogin(u *url.URL) (login, error) {
 		if err != nil {
 			return l, errors.New("the certFile or keyFile of the Helm repository " + found.Name + " cannot be read")
 		}
-		config.Certificates = []tls.Certificate{certificate}
+		config.Certificates, l.hasCertificate = []tls.Certificate{certificate}, true
 	}
 	l.transport = j.guard.Transport(config)
 	return l, nil

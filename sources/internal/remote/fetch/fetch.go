@@ -47,6 +47,8 @@ const (
 type Options struct {
 	// Hosts may be private, and may be reached by HTTP and SSH.
 	Hosts []string
+	// RemoteHosts are those of the repository's git remotes. git's credential helpers may be asked about them.
+	RemoteHosts []string
 	// CacheDir is in the user's cache directory by default.
 	CacheDir string
 	// Timeout bounds each source.
@@ -57,15 +59,17 @@ type Options struct {
 
 // A Fetcher fetches each source once. It is safe for concurrent use.
 type Fetcher struct {
-	guard     *guard.Guard
-	transport http.RoundTripper
-	cache     cache
-	timeout   time.Duration
-	progress  func(source string)
+	guard       *guard.Guard
+	remoteHosts []string
+	transport   http.RoundTripper
+	cache       cache
+	timeout     time.Duration
+	progress    func(source string)
 
 	slots          chan struct{}
 	count, size    atomic.Int64
-	names          memo[remote.Source, string]
+	names          memo[remote.Source, remote.Fetched]
+	callers        callers
 	bundles        memo[string, *bundle]
 	chartIndexes   memo[string, *chartIndex]
 	registries     memo[string, moduleRegistry]
@@ -92,7 +96,7 @@ func New(opts Options) (*Fetcher, error) {
 	}
 	var oneAtATime sync.Mutex
 	return &Fetcher{
-		guard: g, transport: g.Transport(nil), cache: cache{opts.CacheDir},
+		guard: g, remoteHosts: opts.RemoteHosts, transport: g.Transport(nil), cache: cache{opts.CacheDir},
 		timeout: cmp.Or(max(opts.Timeout, 0), defaultTimeout), slots: make(chan struct{}, sideBySide),
 		progress: func(source string) {
 			oneAtATime.Lock()
@@ -110,27 +114,39 @@ type job struct {
 	ctx context.Context
 	// announce is called before each use of the network.
 	announce func()
+	// isPrivate is set once the job has used credentials, or anything that was fetched with some.
+	isPrivate *atomic.Bool
 }
 
-// Fetch is a [remote.Func]. The name that it returns is in the file system of [Fetcher.Mount].
-func (f *Fetcher) Fetch(ctx context.Context, source remote.Source) (string, error) {
-	return f.names.get(source, func() (string, error) {
+// Fetch gets a source. The name that it returns is in the file system of [Fetcher.Mount], and its error is a [*remote.Error].
+func (f *Fetcher) Fetch(ctx context.Context, source remote.Source) (remote.Fetched, error) {
+	source.Caller = "" // one download serves them all
+	return f.names.get(source, func() (remote.Fetched, error) {
 		if f.count.Add(1) > int64(sourceCount.Max) {
-			return "", explain(source, sourceCount)
+			return remote.Fetched{}, explain(source, sourceCount)
 		}
 		f.slots <- struct{}{}
 		defer func() { <-f.slots }()
-		ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, remedied{fmt.Errorf("it took more than %v", f.timeout), "raise --timeout"})
+		tooSlow := outage{fmt.Errorf("it took more than %v", f.timeout)}
+		ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, remedied{tooSlow, "raise --timeout"})
 		defer cancel()
-		name, err := job{f, ctx, sync.OnceFunc(func() { f.progress(source.String()) })}.fetch(source)
+		j := job{Fetcher: f, ctx: ctx, announce: sync.OnceFunc(func() { f.progress(source.String()) }), isPrivate: new(atomic.Bool)}
+		j.markPrivate(remote.HasSecret(source.Address))
+		fetched, err := j.fetch(source)
 		if err != nil {
-			return "", explain(source, cmp.Or(context.Cause(ctx), err))
+			return remote.Fetched{}, explain(source, cmp.Or(context.Cause(ctx), err))
 		}
-		return name, nil
+		return fetched, nil
 	})
 }
 
-func (j job) fetch(source remote.Source) (string, error) {
+func (j job) markPrivate(hasCredentials bool) {
+	if hasCredentials {
+		j.isPrivate.Store(true)
+	}
+}
+
+func (j job) fetch(source remote.Source) (remote.Fetched, error) {
 	var b *bundle
 	var within string
 	var err error
@@ -145,31 +161,42 @@ func (j job) fetch(source remote.Source) (string, error) {
 		b, err = j.file(source.Address)
 	}
 	if err != nil {
-		return "", err
+		return remote.Fetched{}, err
 	}
-	return j.mount(b, within)
+	name, err := j.mount(b, within)
+	return remote.Fetched{Name: name, HasStaleDigest: b.hasStaleDigest}, err
 }
 
 // once returns the bundle for a key from this run, from the cache, or else from download.
 func (j job) once(k key, download func() (*bundle, error)) (*bundle, error) {
-	return j.bundles.get(k.digest, func() (b *bundle, err error) {
-		if b = j.cache.read(k); b == nil {
-			if j.size.Load() > int64(totalSize.Max) {
-				return nil, totalSize
-			}
-			if b, err = download(); err != nil {
-				return nil, cmp.Or(context.Cause(j.ctx), err)
-			}
-			if b.isPinned {
-				j.cache.write(k, b)
-			}
-		}
-		if j.size.Add(int64(len(b.zipped))) > int64(totalSize.Max) {
+	b, err := j.bundles.get(k.digest, func() (*bundle, error) { return j.load(k, download) })
+	if err != nil {
+		return nil, err
+	}
+	j.markPrivate(b.isPrivate)
+	return b, nil
+}
+
+func (j job) load(k key, download func() (*bundle, error)) (*bundle, error) {
+	b := j.cache.read(k)
+	if b == nil {
+		if j.size.Load() > int64(totalSize.Max) {
 			return nil, totalSize
 		}
-		b.name = k.name
-		return b, nil
-	})
+		var err error
+		if b, err = download(); err != nil {
+			return nil, cmp.Or(context.Cause(j.ctx), err)
+		}
+		b.isPrivate = j.isPrivate.Load()
+		if b.isPinned {
+			j.cache.write(k, b)
+		}
+	}
+	if j.size.Add(int64(len(b.zipped))) > int64(totalSize.Max) {
+		return nil, totalSize
+	}
+	b.name = k.name
+	return b, nil
 }
 
 // A remedied is an error that the user can do something about.
@@ -182,11 +209,15 @@ func (r remedied) Unwrap() error { return r.error }
 
 // explain words an error of a library, without the URLs and addresses that it quotes.
 func explain(source remote.Source, err error) error {
-	failed := &remote.Error{Source: source, Reason: err}
+	failed := &remote.Error{Source: source, Reason: err, IsOutage: isOutage(err)}
+	if failed.IsOutage {
+		failed.Remedy = "run the check again later"
+	}
 	if r, ok := errors.AsType[remedied](err); ok {
 		failed.Reason, failed.Remedy = r.error, r.remedy
 	} else if refusal, ok := errors.AsType[*guard.Refusal](err); ok {
-		if failed.Reason = refusal; refusal.Host != "" {
+		failed.Reason = refusal
+		if refusal.Host != "" {
 			failed.Remedy = "if you trust that host, pass --fetch-host " + failure.OneLine(refusal.Host)
 		}
 	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok {

@@ -51,6 +51,7 @@ func (j job) git(repository *url.URL, ref string) (*bundle, error) {
 		if err != nil {
 			return nil, err
 		}
+		j.markPrivate(isPinned && !c.isPublic(address))
 		return c.files(commit, isPinned)
 	})
 }
@@ -76,17 +77,23 @@ func (c clone) fetchRef(address, ref string) (commit string, isPinned bool, err 
 	return "FETCH_HEAD", isCommit || strings.Contains(string(fetched), "\t\ttag '"), err
 }
 
+const refs = "/info/refs"
+
+// refsURL returns what git first asks a repository for, with no user or password.
+func refsURL(repository *url.URL) *url.URL {
+	u := repository.JoinPath(refs)
+	u.User, u.RawQuery = nil, "service=git-upload-pack"
+	return u
+}
+
 // followRedirect finds where a repository has moved to. git is not left to follow,
 // since it would take the first host's extra headers along.
 func (c clone) followRedirect(address string) (string, error) {
-	const refs = "/info/refs"
 	u, err := c.rewritten(address)
 	if err != nil {
 		return "", err
 	}
-	probe := u.JoinPath(refs)
-	probe.User, probe.RawQuery = nil, "service=git-upload-pack"
-	got, err := c.get(probe, login{}, indexSize)
+	got, err := c.get(refsURL(u), login{}, indexSize)
 	if got.url == nil {
 		return "", err
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/cgi"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -193,4 +194,49 @@ func TestGitCloneSize(t *testing.T) {
 	defer func(most int) { downloadSize.Max = most }(downloadSize.Max)
 	downloadSize.Max = len(noise) / 2
 	u.expectFailure(module("git::"+u.allow(serve(t, u.gitServer())).URL+"/acme/m.git", ""), "past the download size limit")
+}
+
+func TestGitRetriesABusyServer(t *testing.T) {
+	retryAtOnce(t)
+	u := newUser(t)
+	u.commit("main.tf", "x")
+	busy := u.allow(serve(t, failing(2, http.StatusTooManyRequests, u.gitServer())))
+	u.expect(module("git::"+busy.URL+"/acme/m.git", ""), "main.tf", "x")
+	u.expectOutage(module("git::"+busy.URL+"/acme/other.git", ""), false)
+	down := u.allow(serve(t, failing(1000, http.StatusServiceUnavailable, nil)))
+	u.expectOutage(module("git::"+down.URL+"/acme/m.git", ""), true)
+	u.expectOutage(resource(down.URL+"/acme/m/a"), true)
+}
+
+func TestPrivateRepositoryIsKeptApart(t *testing.T) {
+	u := newUser(t)
+	commit := u.commit("main.tf", "x")
+	open, closed := u.allow(serve(t, u.gitServer())), u.allow(serve(t, withLogin(basic("me", secret), u.gitServer())))
+	u.write(".gitconfig", fmt.Sprintf("[http %q]\nextraHeader = Authorization: %s\n", closed.URL, basic("me", secret)))
+	u.expect(module("git::"+closed.URL+"/acme/m.git?ref="+commit, ""), "main.tf", "x")
+	u.expectCached(closed.URL, 0, 1)
+	u.expect(module("git::"+open.URL+"/acme/m.git?ref="+commit, ""), "main.tf", "x")
+	u.expectCached(open.URL, 1, 1)
+}
+
+// "git credential fill" asks the helpers as a fetch does after a 401, and makes no request.
+func TestCredentialHelpersAreAskedOnlyAboutKnownHosts(t *testing.T) {
+	u := newUser(t, "allowed.example")
+	u.opts.RemoteHosts = []string{"remote.example"}
+	helper := func(password string) string {
+		return u.write(password, "#!/bin/sh\necho username=me\necho password="+password+"\n")
+	}
+	u.write(".gitconfig", fmt.Sprintf("[credential]\nhelper = %s\n[credential \"https://own.example\"]\nhelper = %s\n", helper("general"), helper("own")))
+	f, err := New(u.opts)
+	must(t, err)
+	c := clone{job: job{Fetcher: f, ctx: t.Context()}, dir: t.TempDir()}
+	must(t, c.init())
+	for host, want := range map[string]string{"remote.example": "general", "allowed.example": "general", "own.example": "own", "other.example": ""} {
+		command := c.command(nil, append(c.helperSettings(&url.URL{Scheme: "https", Host: host}), "credential", "fill")...)
+		command.Stdin = strings.NewReader("url=https://" + host + "/m.git\n\n")
+		output, _ := command.Output() // it fails if no helper answers
+		if _, got, _ := strings.Cut(strings.TrimSpace(string(output)), "password="); got != want {
+			t.Errorf("%s gets the password %q, want %q", host, got, want)
+		}
+	}
 }

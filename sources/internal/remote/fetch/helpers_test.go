@@ -126,8 +126,8 @@ func (u *user) write(name, text string) string {
 func (u *user) fetch(source remote.Source) (files fs.FS, name string, err error) {
 	f, err := New(u.opts)
 	must(u.t, err)
-	name, err = f.Fetch(u.t.Context(), source)
-	return f.Mount(workspace.NewDisk(u.repo)), name, err
+	fetched, err := f.Fetch(u.t.Context(), source)
+	return f.Mount(workspace.NewDisk(u.repo)), fetched.Name, err
 }
 
 // expect fetches a source, and requires a text in one of its files.

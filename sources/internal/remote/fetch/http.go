@@ -47,7 +47,11 @@ type login struct {
 	authorization string
 	// transport has the certificates for the origin. It may be nil.
 	transport http.RoundTripper
+	// hasCertificate is set if transport shows a client certificate.
+	hasCertificate bool
 }
+
+func (l login) hasCredentials() bool { return l.authorization != "" || l.hasCertificate }
 
 // A loginTransport uses a login for its origin, until a redirect leaves that.
 type loginTransport struct {
@@ -75,7 +79,8 @@ func (t loginTransport) RoundTrip(request *http.Request) (*http.Response, error)
 
 func (j job) client(l login) *http.Client {
 	j.announce()
-	return &http.Client{Transport: loginTransport{l, j.transport}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	j.markPrivate(l.hasCredentials())
+	return &http.Client{Transport: withRetries(loginTransport{l, j.transport}), CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		next.Header.Del("Referer") // its query may hold a token
 		if len(via) > mostRedirects {
 			return fmt.Errorf("it redirects more than %d times", mostRedirects)
@@ -125,7 +130,7 @@ func (j job) get(u *url.URL, l login, limit limits.Limit) (reply, error) {
 	}
 	response, err := j.client(l).Do(request)
 	if err != nil {
-		return reply{}, err
+		return reply{}, cutOff(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	var body io.Reader = response.Body
@@ -140,7 +145,7 @@ func (j job) get(u *url.URL, l login, limit limits.Limit) (reply, error) {
 		}
 	}
 	data, err := io.ReadAll(&limited{body, new(int64(limit.Max)), limit})
-	return reply{data, response.Header, response.Request.URL}, err
+	return reply{data, response.Header, response.Request.URL}, cutOff(err)
 }
 
 // withScheme calls do for a host that was written without a scheme: with https, and

@@ -66,7 +66,8 @@ func parseModule(source string) (m moduleAddress, err error) {
 	if m.url, err = url.Parse(source); err != nil {
 		return m, errMalformed
 	}
-	if m.url.RawQuery, m.getter = query, cmp.Or(m.getter, m.url.Scheme); m.getter == "https" {
+	m.url.RawQuery, m.getter = query, cmp.Or(m.getter, m.url.Scheme)
+	if m.getter == "https" {
 		m.getter = "http"
 	}
 	return m, nil

@@ -91,7 +91,8 @@ func listVersions(ctx context.Context, r *oci.Repository) (versions []string, er
 				versions = append(versions, version)
 			}
 		}
-		if count += len(tags); count > mostTags {
+		count += len(tags)
+		if count > mostTags {
 			return errors.New("the repository has too many tags to search")
 		}
 		return nil
@@ -137,8 +138,13 @@ func readVerified(body io.ReadCloser, descriptor ocispec.Descriptor, limit limit
 
 // inRepository calls do with a client that has the user's credentials, and words its errors.
 func inRepository[T any](j job, reference registry.Reference, do func(*oci.Repository) (T, error)) (T, error) {
+	credential := func(ctx context.Context, host string) (auth.Credential, error) {
+		found, err := registryCredential(ctx, host)
+		j.markPrivate(found != auth.EmptyCredential)
+		return found, err
+	}
 	client := &auth.Client{
-		Client: j.client(login{}), Credential: registryCredential, Cache: auth.NewCache(), Header: http.Header{"User-Agent": {userAgent}},
+		Client: j.client(login{}), Credential: credential, Cache: auth.NewCache(), Header: http.Header{"User-Agent": {userAgent}},
 		BlockedRealmPrefixes: []netip.Prefix{}, // the guard decides, and knows the allowed hosts
 	}
 	result, err := withScheme(j, reference.Registry, func(scheme string) (T, error) {
@@ -154,7 +160,7 @@ func inRepository[T any](j job, reference registry.Reference, do func(*oci.Repos
 	case err != nil && (strings.Contains(err.Error(), "digest mismatch") || strings.Contains(err.Error(), "mismatch Content-Length")):
 		err = remote.ErrDigest // the library has no value for these
 	}
-	return result, err
+	return result, cutOff(err)
 }
 
 // registryCredential asks Helm's store and then Docker's, as Helm does. One that

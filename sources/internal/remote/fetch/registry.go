@@ -44,6 +44,9 @@ func (j job) registryModule(written *url.URL, constraint string) (*bundle, error
 		if err != nil {
 			return nil, err
 		}
+		if !b.hasTerraform() {
+			return nil, errors.New("it holds no Terraform file")
+		}
 		return b.pinned(subdir)
 	})
 }

@@ -4,14 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
-var errWebPage = remedied{errors.New("it is a web page"), "give the address of the raw file"}
+var (
+	errWebPage = remedied{errors.New("it is a web page"), "give the address of the raw file"}
+	errEmpty   = errors.New("the server's reply is empty")
+)
 
 // file returns a bundle that starts at the one file in it.
 func (j job) file(address string) (*bundle, error) {
@@ -24,6 +30,9 @@ func (j job) file(address string) (*bundle, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(bytes.TrimSpace(got.body)) == 0 {
+			return nil, errEmpty
+		}
 		if strings.HasPrefix(http.DetectContentType(got.body), "text/html") {
 			return nil, errWebPage
 		}
@@ -32,8 +41,30 @@ func (j job) file(address string) (*bundle, error) {
 		if err := p.add(name, 0, bytes.NewReader(got.body)); err != nil {
 			return nil, err
 		}
-		return p.finish(name, namesVersion(u))
+		return p.finish(name, namesVersion(u) && isResourceOrPatch(got.body))
 	})
+}
+
+// isResourceOrPatch reports whether a file is YAML that holds Kubernetes objects or a JSON patch, and nothing else.
+// Anything else may be a server's apology, which must not be cached.
+func isResourceOrPatch(text []byte) bool {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for found := false; ; {
+		var document yaml.Node // decoding to a node expands no alias
+		if err := decoder.Decode(&document); err != nil {
+			return found && errors.Is(err, io.EOF)
+		}
+		for _, root := range document.Content {
+			isKind := func(n *yaml.Node) bool { return n.Value == "kind" }
+			isObject := root.Kind == yaml.MappingNode && slices.ContainsFunc(root.Content, isKind)
+			switch {
+			case isObject || root.Kind == yaml.SequenceNode && len(root.Content) > 0:
+				found = true
+			case root.Tag != "!!null":
+				return false
+			}
+		}
+	}
 }
 
 // A baseAddress is a remote resource of a kustomization, read as a directory in git.
@@ -83,7 +114,9 @@ func (j job) resource(address string) (*bundle, string, error) {
 	isFile := strings.HasPrefix(name, "http") && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
 	if isFile || base.mayBeFile && !j.cache.has(gitKey(base.repository, base.ref)) {
 		b, err := j.file(address)
-		if _, isStatus := errors.AsType[statusError](err); isFile || !isStatus && !errors.Is(err, errWebPage) {
+		_, isStatus := errors.AsType[statusError](err)
+		mayBeRepository := isStatus && !isOutage(err) || errors.Is(err, errWebPage) || errors.Is(err, errEmpty)
+		if isFile || !mayBeRepository {
 			return b, "", err
 		}
 	}

@@ -67,7 +67,8 @@ func (p *packer) add(written string, mode fs.FileMode, content io.Reader) error 
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		isTaken, p.isFile[dir] = isTaken || p.isFile[dir], false
 	}
-	if p.isFile[name] = true; isTaken {
+	p.isFile[name] = true
+	if isTaken {
 		return fmt.Errorf("its entry %q collides with another", written)
 	}
 
@@ -92,6 +93,8 @@ func (p *packer) add(written string, mode fs.FileMode, content io.Reader) error 
 func (p *packer) addArchive(ctx context.Context, archive []byte) error {
 	var stream io.Reader = bytes.NewReader(archive)
 	switch {
+	case len(archive) == 0:
+		return errEmpty
 	case bytes.HasPrefix(archive, []byte("PK")):
 		return p.addZip(ctx, archive)
 	case bytes.HasPrefix(archive, []byte("BZh")):
@@ -155,13 +158,18 @@ func (p *packer) addZip(ctx context.Context, data []byte) error {
 	return nil
 }
 
-// unpack returns the files of an archive.
+// unpack returns the files of a module's archive. One with no Terraform file is not worth caching.
 func unpack(ctx context.Context, archive []byte, isPinned bool) (*bundle, error) {
 	p := newPacker()
 	if err := p.addArchive(ctx, archive); err != nil {
 		return nil, err
 	}
-	return p.finish("", isPinned)
+	b, err := p.finish("", isPinned)
+	if err != nil {
+		return nil, err
+	}
+	b.isPinned = isPinned && b.hasTerraform()
+	return b, nil
 }
 
 // A limited is a reader that fails with a limit once it has used up some room.
@@ -173,7 +181,8 @@ type limited struct {
 
 func (l *limited) Read(into []byte) (int, error) {
 	n, err := l.Reader.Read(into)
-	if *l.room -= int64(n); *l.room < 0 {
+	*l.room -= int64(n)
+	if *l.room < 0 {
 		return 0, l.limit
 	}
 	return n, err

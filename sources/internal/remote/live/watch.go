@@ -96,7 +96,8 @@ func (w *watcher[T]) run(ctx context.Context, params WatchParams, updates <-chan
 				return nil, err
 			}
 		case <-settled:
-			if settled = nil; w.confirmEmpty(ctx) {
+			settled = nil
+			if w.confirmEmpty(ctx) {
 				return nil, nil
 			}
 		case <-ctx.Done():

@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ func (d *deployer) wantsFetch(release *input.Release) bool {
 func (d *deployer) prefetch(releases []input.Release) {
 	for _, release := range releases {
 		if d.wantsFetch(&release) {
-			if d.locateChart(&release); release.Download.Kind != 0 {
+			d.locateChart(&release)
+			if release.Download.Kind != 0 {
 				d.tree.Prefetch(release.Download)
 			}
 		}
@@ -40,32 +42,52 @@ func (d *deployer) prefetchFor(doc input.Document) {
 	}
 }
 
-// fetchChart gives a release its remote chart, and reports whether it did. A failure is added to the part.
+// fetchChart gives a release its remote chart, and reports whether it did. A failure is added to the unit.
 func (d *deployer) fetchChart(p *Part, release *input.Release) bool {
 	if release.Download.Kind != 0 {
 		release.At.HideSecret(release.Download.Address)
 		release.Remedy = d.tree.OfferFetch(helm.PipeRemedy)
 	}
 	var dir string
-	var err error
-	switch {
-	case !d.wantsFetch(release):
-	case release.Download.Kind == 0:
-		err = &remote.Error{
-			Source: remote.Source{Address: "the chart " + release.RemoteChart},
-			Reason: errors.New("it is not in a chart repository that is known, or its version is unknown or sensitive"),
-		}
-	default:
-		dir, err = d.tree.Fetch(release.Download)
+	if d.wantsFetch(release) {
+		dir = d.download(p, release)
 	}
-	if err != nil {
-		release.NotFetched = remote.Report(err, release.At, helm.PipeRemedy, &p.Problems)
-		p.Unresolved = append(p.Unresolved, release.NotFetched)
-	} else if dir != "" {
-		release.Chart = dir
-	}
+	release.Chart = cmp.Or(dir, release.Chart)
 	findValueFiles(release, dir)
 	return dir != ""
+}
+
+// download returns the directory of a release's remote chart, or "".
+func (d *deployer) download(p *Part, release *input.Release) string {
+	source := release.Download
+	if source.Kind == 0 {
+		d.downloadFailed(p, release, &remote.Error{
+			Source: remote.Source{Address: "the chart " + release.RemoteChart},
+			Reason: errors.New("it is not in a chart repository that is known, or its version is unknown or sensitive"),
+		})
+		return ""
+	}
+	source.Caller = fmt.Sprintf("release %q %q in %s", release.Namespace.Text, release.Name.Text, d.unit.Name)
+	fetched, err := d.tree.Fetch(source)
+	if err == nil {
+		p.Unresolved = append(p.Unresolved, fetched.Warnings(source, release.At)...)
+		return fetched.Name
+	}
+	if !errors.Is(err, remote.ErrSkipped) {
+		d.downloadFailed(p, release, err)
+	}
+	return ""
+}
+
+// downloadFailed gives the failure a part of its own, whose namespaces tell whether the chart could put pods on Fargate.
+func (d *deployer) downloadFailed(p *Part, release *input.Release, err error) {
+	release.NotFetched = remote.Report(err, release.At, helm.PipeRemedy, &p.Problems)
+	failed := &Part{Dirs: p.Dirs, Target: p.Target, ValueFiles: p.ValueFiles, In: p.In, Namespaces: []policy.Value{release.Namespace}}
+	if !release.TemplateNamespace.Is("") {
+		failed.Namespaces = append(failed.Namespaces, release.TemplateNamespace)
+	}
+	failed.Unresolved = []*policy.Doubt{release.NotFetched}
+	d.unit.Parts = append(d.unit.Parts, failed)
 }
 
 // findValueFiles looks in dir for the values files that are in a remote chart. If dir is empty, they are unknown.

@@ -24,19 +24,24 @@ func TestFetchedChartReplacesItsDescription(t *testing.T) {
 		Name: chart, RemoteChart: chart.Text, Address: input.ChartAddress(repository, chart), Download: input.ChartDownload(repository, chart, policy.Value{}),
 	}
 	failing := func(reason error) remote.Func {
-		return func(source remote.Source) (string, error) { return "", &remote.Error{Source: source, Reason: reason} }
+		return func(source remote.Source) (remote.Fetched, error) {
+			return remote.Fetched{}, &remote.Error{Source: source, Reason: reason}
+		}
 	}
 	for _, c := range []struct {
 		fetcher remote.Func
 		want    string
 	}{
 		{nil, "metrics-server assumed=true"},
-		{func(remote.Source) (string, error) { return "copy", nil }, "rendered assumed=false"},
+		{func(remote.Source) (remote.Fetched, error) { return remote.Fetched{Name: "copy"}, nil }, "rendered assumed=false"},
 		{failing(errors.New("it is down")), "metrics-server assumed=true; unresolved: " + repository.Text + "/metrics-server was not fetched: it is down"},
 		{failing(remote.ErrDigest), "metrics-server assumed=true; a problem"},
 	} {
 		scope := &Scope{Files: &Files{Tree: &filetext.Tree{FS: files, Fetcher: c.fetcher}}, Namespace: "default"}
-		part := scope.Charts(t.Context(), []input.Release{release})[0].Parts[0]
+		var part input.Result
+		for _, p := range scope.Charts(t.Context(), []input.Release{release})[0].Parts {
+			part.Add(p.Result)
+		}
 		var got []string
 		for _, w := range part.Workloads {
 			got = append(got, fmt.Sprintf("%s assumed=%v", w.Name, w.Assumed != nil))

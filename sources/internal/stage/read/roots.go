@@ -39,6 +39,7 @@ func (s *Scope) Roots(ctx context.Context, dirs []string, named map[string]bool,
 				d.unit.Modules, d.unit.BearsOnFargate = root.Modules, named[root.Dir] || root.IsSnapshot
 				d.unit.Environment, d.unit.Unfetched = root.Environment, root.Unfetched
 				d.weighProblems(&root)
+				p.Problems = append(p.Problems, root.FetchProblems...)
 				d.follow(p, tfresource.Read(root), nil)
 			})
 		})

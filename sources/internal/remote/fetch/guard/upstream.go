@@ -36,6 +36,13 @@ func (g *Guard) dialForTLS(ctx context.Context, network, hostPort string) (net.C
 	return tunnel(ctx, proxy, net.JoinHostPort(addresses[0].Unmap().String(), port))
 }
 
+// A ProxyStatus is the answer of the user's proxy, when it makes no connection.
+type ProxyStatus int
+
+func (s ProxyStatus) Error() string {
+	return fmt.Sprintf("the proxy answered %d %s", int(s), http.StatusText(int(s)))
+}
+
 func tunnel(ctx context.Context, proxy *url.URL, target string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: connectTime}).DialContext(ctx, "tcp", HostPort(proxy))
 	if err != nil {
@@ -55,7 +62,7 @@ func tunnel(ctx context.Context, proxy *url.URL, target string) (net.Conn, error
 		response, err = http.ReadResponse(bufio.NewReader(io.LimitReader(conn, 1<<20)), request)
 	}
 	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("the proxy answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		err = ProxyStatus(response.StatusCode)
 	}
 	if err != nil {
 		_ = conn.Close()
