@@ -42,7 +42,7 @@ func TestRealChartRepository(t *testing.T) {
 		u.expect(chart(s.URL+"/charts", "api", "~1.0"), "Chart.yaml", "1.0.0")
 	}
 	must(t, os.Rename(filepath.Join(u.home, "charts/api-1.0.0.tgz"), filepath.Join(u.home, "charts/api-2.0.0-rc.1.tgz")))
-	u.expectFailure(chart("ours", "api", "2.0.0-rc.1"), "its digest does not match")
+	u.expect(chart("ours", "api", "2.0.0-rc.1"), "Chart.yaml", "version: 1.0.0") // as Helm does, whatever the index's digest says
 }
 
 // startRegistry returns the host of an OCI registry that wants a password, and a function that stops it.
@@ -119,5 +119,6 @@ func TestModuleInOCIRegistry(t *testing.T) {
 	must(t, repository.Tag(t.Context(), manifest, "latest"))
 	u.expect(module("oci://"+host+"/modules/eks//a", ""), "main.tf", "pushed")
 	u.expect(module("oci://"+host+"/modules/eks//a?digest="+manifest.Digest.String(), ""), "main.tf", "pushed")
+	u.expectCached(host, 0, 1)
 	u.expectFailure(chart("oci://"+host+"/modules/eks:latest", "", ""), "it has no layer")
 }
