@@ -230,7 +230,7 @@ func (x *exploration) concealSecrets(ctx context.Context, chosen picks, document
 		matches, _ := pairDocuments(documents[name], masked[name])
 		for i, document := range documents[name] {
 			conceal(document, matches[i], x.values.secrets.title())
-			// A kind that we know is no secret, but a template can write one in its place.
+			// A kind that we know is no secret, but a template can write a secret in its place.
 			known := kinds.InKubernetes(document.Scalar("apiVersion"), document.Scalar("kind"))
 			for _, member := range document.Children {
 				if known != nil && (member.Key == "kind" || member.Key == "apiVersion" && member.Text == known.APIVersion) {

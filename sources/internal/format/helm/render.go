@@ -21,6 +21,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
@@ -140,7 +141,7 @@ func (x *exploration) report(release input.Release, result *input.Result) {
 			if release.Creates == nil && !isInstalled(root, release.RunsTest) {
 				continue
 			}
-			document := input.Document{Root: root, Context: release.Context}
+			document := input.Document{Root: kinds.WithoutSecretType(root), Context: release.Context}
 			document.Uncertain = cmp.Or(document.Uncertain, x.uncertain[root], hookOf(root).Value().Unknown)
 			if release.Namespace.Is("") && release.TemplateNamespace.Is("") {
 				forgetNamespace(root, release.AssumedNamespace)

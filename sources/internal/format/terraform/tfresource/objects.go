@@ -67,7 +67,7 @@ func (b *builder) addObject(object *doctree.Node, context input.Context) {
 	switch {
 	case object.Is(doctree.Null):
 	case !kind.Is(doctree.Unknown):
-		b.Documents = append(b.Documents, input.Document{Root: b.parseMapRoles(object), Context: context})
+		b.Documents = append(b.Documents, input.Document{Root: kinds.WithoutSecretType(b.parseMapRoles(object)), Context: context})
 	case kind.Unknown != policy.Malformed && mayBeWorkload(object.Scalar("apiVersion"), ""):
 		b.Unresolved = append(b.Unresolved, kind.Unknown)
 	}
