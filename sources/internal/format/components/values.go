@@ -23,13 +23,13 @@ const mostLayers = 1000
 func userValues(release input.Release) (*doctree.Node, *policy.Doubt) {
 	if len(release.Values)+len(release.Set) > mostLayers {
 		return nil, &policy.Doubt{
-			Kind: policy.PastLimit, Ref: "the values of a release",
+			Kind: policy.PastLimit, Ref: "the values of release " + release.Name.String(),
 			Cause: fmt.Sprintf("the release has more than %d values files and settings", mostLayers), Remedy: pipeRemedy, Origin: release.At,
 		}
 	}
 	if release.NoDefaults {
 		return nil, &policy.Doubt{
-			Kind: policy.Remote, Ref: "the default values of a chart",
+			Kind: policy.Remote, Ref: "the default values of release " + release.Name.String(),
 			Cause: "the release takes its default values from other files of the chart", Remedy: cmp.Or(release.Remedy, pipeRemedy), Origin: release.At,
 		}
 	}

@@ -70,7 +70,8 @@ func (r *reader) addAll(resources []resource) {
 func (r *reader) name(res resource, arguments *doctree.Node, key string) policy.Value {
 	node := arguments.Get(key)
 	if node.Is(doctree.Null) && !res.created {
-		node = r.decode(res.state.Get("outputs", key), key)
+		_, _, name := res.parts()
+		node = r.decode(res.state.Get("outputs", key), res.state.Scalar("type"), name+"."+key)
 	}
 	if !node.Is(doctree.Null) {
 		return r.Text(node, key)
@@ -79,9 +80,9 @@ func (r *reader) name(res resource, arguments *doctree.Node, key string) policy.
 }
 
 func generated(res resource, key string, at *doctree.Node) *policy.Doubt {
-	_, _, name := res.parts()
+	_, address, name := res.parts()
 	return &policy.Doubt{
-		Kind: policy.AfterApply, Ref: name + "." + key,
+		Kind: policy.AfterApply, Ref: address + "." + key,
 		Cause: "the name of " + name + " is generated when it is created", Remedy: "set " + key, Origin: at,
 	}
 }
@@ -135,7 +136,7 @@ func (r *reader) context(res resource) input.Context {
 	if reference := res.state.Scalar("provider"); !namespace.Is(doctree.String) && strings.Contains(reference, "::") {
 		namespace = r.byURN[reference[:strings.LastIndex(reference, "::")]].state.Get("inputs", "namespace")
 	}
-	return input.Context{Origin: "stack " + stack, IsFinal: true, Namespace: r.Text(r.decode(namespace, "the provider's namespace"), "namespace")}
+	return input.Context{Origin: "stack " + stack, IsFinal: true, Namespace: r.Text(r.decode(namespace, "pulumi:providers:kubernetes", "the provider's namespace"), "namespace")}
 }
 
 func (r *reader) addObject(res resource) {

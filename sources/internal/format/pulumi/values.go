@@ -34,7 +34,7 @@ func (r *reader) arguments(res resource) *doctree.Node {
 		raw = raw.Rewrite(func(n *doctree.Node) { n.Span = at })
 	}
 	_, _, name := res.parts()
-	arguments := r.decode(raw, name)
+	arguments := r.decode(raw, res.state.Scalar("type"), name)
 	if urn := res.state.Get("urn"); urn != nil && (arguments.Span.Source == nil || arguments.Span.Source == urn.Span.Source) {
 		arguments.Span = urn.Span
 	}
@@ -42,14 +42,14 @@ func (r *reader) arguments(res resource) *doctree.Node {
 }
 
 // decode returns a copy of the value called name, with its unknowns and secrets
-// made plain and its bookkeeping dropped.
-func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
+// made plain and its bookkeeping dropped. Resources of two types may share a name, so a doubt has ofType too.
+func (r *reader) decode(n *doctree.Node, ofType, name string) *doctree.Node {
 	if n == nil {
 		return nil
 	}
 	unknown := func(kind policy.DoubtKind, cause, remedy string) *doctree.Node {
 		return doctree.NewUnknown(&policy.Doubt{
-			Kind: kind, Ref: name,
+			Kind: kind, Ref: ofType + "::" + name,
 			Cause: name + cause, Remedy: remedy, Origin: n.Span,
 		}, n.Span).Keyed(n.Key)
 	}
@@ -61,7 +61,7 @@ func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
 		text.Sensitive = true
 		hide(text.Span)
 		if plain := r.unpacker.Unpack(&r.Result, text, "a secret"); plain != nil {
-			return r.decode(plain, name).Rewrite(func(n *doctree.Node) { n.Sensitive = true }).Keyed(n.Key)
+			return r.decode(plain, ofType, name).Rewrite(func(n *doctree.Node) { n.Sensitive = true }).Keyed(n.Key)
 		}
 		return &doctree.Node{Key: n.Key, Span: n.Span}
 	case signature == secretSignature, n.Is(doctree.String) && n.Text == maskedSecret:
@@ -81,7 +81,7 @@ func (r *reader) decode(n *doctree.Node, name string) *doctree.Node {
 		} else if step == "__defaults" {
 			continue
 		}
-		child = r.decode(child, n.ChildName(name, step))
+		child = r.decode(child, ofType, n.ChildName(name, step))
 		if n.Key == "labels" && child.Is(doctree.Unknown) && !child.Sensitive {
 			child.Uncertain = child.Unknown // it may turn out to be undefined
 		}

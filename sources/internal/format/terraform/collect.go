@@ -18,7 +18,7 @@ func (m *instance) collect() {
 		return
 	}
 	for _, variable := range m.module.Variables {
-		// Its value may share a line with one that is shown, and evaluation hides that line.
+		// Evaluating a sensitive variable hides its lines, which a finding about another value could show.
 		if variable.IsSecret() && !m.opts.clustersOnly {
 			m.value(variable)
 		}
@@ -86,7 +86,7 @@ func (r *root) when(needed need, collect func()) {
 }
 
 // collectContext adds what the providers say, and the subnets, roles and the like if the root has a profile.
-// What is malformed in those alone is only unknown: no placement depends on it.
+// A fault that only a subnet or a role runs into leaves a value unknown, and is no invalid-input: no placement depends on it.
 func (m *instance) collectContext() {
 	r, problems := m.root, m.Problems
 	for _, addProvider := range r.afterwards {
@@ -201,7 +201,7 @@ func (m *instance) prepare(name string, v *lang.Value) *lang.Value {
 		return m.objectWithLines(v)
 	case "yaml_body":
 		if documents, ok := m.Documents(v); ok && len(documents) > 0 && documents[0].IsMapping() {
-			// The provider applies only the first document, so the others are not spoken for.
+			// The provider applies only the first document, so a file with more is still read as a manifest.
 			if len(documents) == 1 {
 				m.claimObject(documents[0])
 			}

@@ -94,7 +94,8 @@ func sets(file *config.File, variable string) bool {
 	return isSet
 }
 
-// hasOwnCluster reports whether a var file that Terraform loads by itself names a cluster that no environment does.
+// hasOwnCluster reports whether a root is an environment even with no --var-file. It is if terraform.tfvars
+// names the cluster "dev", say, and prod.tfvars only replaces that name with "prod".
 func hasOwnCluster(files *loader, alone input.Root, environments []input.Root, needed map[string]bool) bool {
 	names := tfresource.ClusterNames(alone)
 	for _, other := range environments {

@@ -65,7 +65,7 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
 	}
 	var kept []evaluated
 	for _, root := range roots {
-		// Of directories that use each other, all stay, or nothing would report it.
+		// Two directories that call each other both stay roots, so that the cycle is reported.
 		if slices.ContainsFunc(users[root.Dir], func(i int) bool { return roots[i].Dir != root.Dir && !root.uses[roots[i].Dir] }) {
 			continue
 		}
@@ -76,8 +76,8 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
 	return slices.Concat(environments...)
 }
 
-// uncalled returns the directories that no other calls, and one of each cycle
-// that none of those leads to.
+// uncalled returns the directories that no other calls as a module. If some only
+// call each other, it returns one of them too, so that they are read at all.
 func uncalled(files *loader, dirs []string) []string {
 	callees := func(dir string) []string {
 		var found []string

@@ -147,7 +147,8 @@ func (r *root) needOfModule(s *site) need {
 	if s.need != nil {
 		return *s.need
 	}
-	// What is installed depends on the path of calls; nothing else does.
+	// Two calls of one module have the same answer, unless terraform init has run: it installs
+	// the remote modules of each call by itself, and may have done so for only one.
 	needed, seen := r.needs[s.module]
 	if seen && len(r.installed) == 0 {
 		return needed
@@ -165,7 +166,7 @@ func (r *root) needOfModule(s *site) need {
 		}
 	}
 	for _, source := range s.module.Sources[:len(s.module.Sources)-len(s.module.Calls)] {
-		// These calls are in a malformed file.
+		// These calls are in a malformed file. What they call is still a module, and no root.
 		if isLocalSource(source) && !s.standIn {
 			r.useDir(&site{}, localDir(s.dir, source))
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 )
 
-// A rule that reports the lack of something, such as a role's policy, has to know of
-// the places where that may be all the same: a module that is not on disk, and another root.
+// A rule may report that something is missing, such as the policy of a role. It must not if a module that is
+// not on disk, or another root, could attach that policy. This file tells the rules about both.
 
 // addUnreadModule records what a module that is not on disk is given, since it may add to any of that.
 func (m *instance) addUnreadModule(call *config.Declaration, rep *repetition) {

@@ -165,6 +165,6 @@ func (c configuration) referredCluster(address, argument string, onlyCluster map
 	case variable != "":
 		return c.referredCluster(module, variable, onlyCluster)
 	}
-	// It comes by a local or another resource of a module that makes one cluster.
+	// The name comes through a local or another resource, which a plan does not show. The module makes only one cluster.
 	return onlyCluster[module]
 }

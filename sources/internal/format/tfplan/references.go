@@ -21,7 +21,7 @@ func references(expression *doctree.Node) (found []string) {
 			}
 			continue
 		}
-		// Each reference is followed by its shorter forms.
+		// A plan follows each reference, such as aws_vpc.a.id, with its shorter forms, such as aws_vpc.a.
 		last := ""
 		for _, reference := range member.Children {
 			if !strings.HasPrefix(last, reference.Text+".") && !strings.HasPrefix(last, reference.Text+"[") {
@@ -59,8 +59,8 @@ func splitKey(address string) (block, key string) {
 	return address, ""
 }
 
-// sources are the resources whose ids an unknown is made of. A plan lists what an expression
-// uses, and not how. So each group gives at least one of its instances, and maybe not all.
+// sources are the resources whose ids an unknown is made of, in one group for each block. A plan lists what an
+// expression refers to, and not how: a reference to aws_subnet.a may take one of its instances, or all of them.
 type sources struct {
 	groups [][]string
 	// isChosen is set if the expression also uses something known, which may choose among the groups or add to them.

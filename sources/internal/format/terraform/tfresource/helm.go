@@ -47,7 +47,7 @@ func (b *builder) addRelease(resource input.Resource) {
 	for _, argument := range []string{"set", "set_list", "set_sensitive", "set_wo"} {
 		settings := b.settings(body.Get(argument), argument)
 		if revision := body.Get("set_wo_revision"); argument == "set_wo" {
-			settings = writeOnly(settings, revision)
+			settings = writeOnly(resource.Address, settings, revision)
 		}
 		release.Set = append(release.Set, settings...)
 	}
@@ -60,7 +60,7 @@ func (b *builder) addRelease(resource input.Resource) {
 }
 
 // writeOnly returns the settings of set_wo, which the provider applies only if its revision is above 0.
-func writeOnly(settings []input.Setting, revision *doctree.Node) []input.Setting {
+func writeOnly(address string, settings []input.Setting, revision *doctree.Node) []input.Setting {
 	if why := revision.FirstUnknown(); why != nil {
 		for i := range settings {
 			settings[i].Value = doctree.NewUnknown(why, revision.Span)
@@ -73,7 +73,7 @@ func writeOnly(settings []input.Setting, revision *doctree.Node) []input.Setting
 	if len(settings) == 0 {
 		// A plan or state never holds them.
 		hidden := doctree.NewUnknown(&policy.Doubt{
-			Kind: policy.Unset, Ref: "set_wo",
+			Kind: policy.Unset, Ref: address + ".set_wo",
 			Cause: "set_wo is write-only, so its values are not stored", Remedy: "check the configuration instead", Origin: revision,
 		}, revision.Span)
 		return []input.Setting{{Name: hidden.Value(), Value: hidden}}
