@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/readertest"
 )
@@ -66,5 +68,13 @@ aws_eks_fargate_profile.p:
 	}
 	if got := profile.Unknowns()[0].Origin.Locate().Line; got != 2 || profile.Address != "aws_eks_fargate_profile.p[0]" {
 		t.Errorf("the unknown is on line %d, and the address is %s", got, profile.Address)
+	}
+}
+
+func TestReplaceKeepsWhatADoubtIs(t *testing.T) {
+	written := readertest.Parse(t, "name: a")
+	why := &policy.Doubt{Kind: policy.AfterApply, Ref: "aws_eks_cluster.a.name"}
+	if got := pointAt(doctree.NewUnknown(why, written.Span), written, nil).Unknown.ID(); got != why.ID() {
+		t.Errorf("got %v, want %v", got, why.ID())
 	}
 }
