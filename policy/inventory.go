@@ -44,7 +44,8 @@ type Cluster struct {
 	Drift *Drift
 
 	Workloads []*Workload
-	Objects   Objects
+	// Objects are the things besides workloads that decide whether a pod works on Fargate.
+	Objects []*Object
 	// FargateOnly is set if the user says that the cluster has no other nodes.
 	FargateOnly bool
 }

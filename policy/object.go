@@ -17,14 +17,19 @@ type Object struct {
 	Meta
 	// Address names a resource within its Origin, as in [Profile.Address].
 	Address string
-	// Cluster is the one whose [Objects] hold it.
-	Cluster *Cluster
 	// Uncertain is set if the object may not exist.
 	Uncertain *Doubt
 	// Data holds the fields that some rule reads, spelled as Kubernetes or Terraform spells them.
 	Data *Data
 	// Order is set for a profile, add-on or release that is yet to be created, if its input tells what it waits for.
 	Order *Order
+}
+
+// Meta says which object something is, and where it is written.
+type Meta struct {
+	Name, Namespace Value
+	Origin          string // as in [Workload]
+	Source          Locator
 }
 
 // An Order says when a resource is created.

@@ -97,6 +97,13 @@ type Volume struct {
 	Path []string
 }
 
+// A Claim is a PersistentVolumeClaim, or the template of one.
+type Claim struct {
+	Meta
+	Class      *Value // nil asks for the default class
+	VolumeName Value
+}
+
 // A NodeRequirement is one condition on a node's labels.
 type NodeRequirement struct {
 	Key      Value

@@ -6,8 +6,10 @@ type Repair struct {
 	Summary string
 	// Unsafe is set if it may change where a pod runs, or what works today.
 	Unsafe bool
-	Object Meta
-	Target RepairTarget
+	// RestsOn is the workload whose placement the repair takes for granted, as a pin does. It may be nil.
+	RestsOn *Workload
+	Object  Meta
+	Target  RepairTarget
 	// Set is merged into the target.
 	Set []Setting
 }
@@ -41,12 +43,6 @@ type Patch struct {
 	// Refusal says why there are no edits, such as "it is a Helm template".
 	Refusal string
 	Edits   []Edit
-	// Saved is the bytes of the file that the edits are for.
-	Saved []byte
-	// Shared is set if several overlays, releases or roots deploy the file.
-	Shared bool
-	// IsSecret reports whether a line of the file is known to hold a secret.
-	IsSecret func(line int) bool
 }
 
 // An Edit replaces a part of one line. Lines and columns are as in [Location], and the part may be empty.

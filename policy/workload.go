@@ -36,7 +36,7 @@ type Workload struct {
 	Uncertain *Doubt
 	// Assumed is set for a workload of an add-on or a well-known chart, which was not read.
 	Assumed *Assumption
-	// Installer is the add-on or release that deploys it, if that is a resource. It has no Cluster.
+	// Installer is the add-on or release that deploys it, if that is a resource.
 	Installer *Object
 
 	NamespaceAssumed bool // the input gave no namespace

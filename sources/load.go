@@ -13,7 +13,6 @@ import (
 	"io/fs"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/document/rewrite"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/eksapi"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -37,13 +36,6 @@ type Base struct {
 	Configure func(revision fs.FS, opts *Options)
 }
 
-// LoadChange reads the inputs as they were before a change and as they are.
-// What git does not hold, such as a dump or standard input, is on both sides.
-func LoadChange(ctx context.Context, opts Options, base Base) (before, after *policy.Inventory, err error) {
-	inputs, err := Read(ctx, opts, &base)
-	return inputs.Before, inputs.After, err
-}
-
 // Inputs are the result of a load, and what it takes to repeat one over edited files.
 type Inputs struct {
 	// After is the inputs as they are. Before is nil unless there is a base.
@@ -58,7 +50,8 @@ type Inputs struct {
 	profilesOf func(*policy.Cluster) []*policy.Profile
 }
 
-// Read is [Load], or with a base [LoadChange], for a caller that may want [Inputs.Edited].
+// Read is [Load] for a caller that compares the inputs with a base, or that may want [Inputs.Edited].
+// What git does not hold, such as a dump or standard input, is on both sides of a comparison.
 func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) {
 	if in.head, err = readWorkingTree(ctx, opts); err != nil {
 		return Inputs{}, err
@@ -96,37 +89,6 @@ func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) 
 		in.noteBaseFailures()
 	}
 	return in, nil
-}
-
-// Edited returns the inputs as they would be if some files had other contents. Its keys are names
-// as in [policy.Location]. It writes nothing, and reads again only the inputs that use those files.
-func (in Inputs) Edited(ctx context.Context, files map[string][]byte) (Inputs, error) {
-	in.head = &side{opts: in.head.opts, disk: in.head.disk, fs: in.head.fs, fetcher: in.head.fetcher, files: in.head.files.Edited(files)}
-	if err := in.head.read(ctx); err != nil {
-		return Inputs{}, err
-	}
-	clusters := in.head.group(in.liveProfiles, in.base)
-	if err := clusters.Validate(); err != nil {
-		return Inputs{}, err
-	}
-	clusters.Try(in.profilesOf)
-	in.After = in.after(clusters)
-	in.noteBaseFailures()
-	return in, nil
-}
-
-// WithProfiles returns the inputs as they are in Before, and in After as they would be
-// if each cluster had other profiles. Nothing is read again, and no workload changes its cluster.
-func (in Inputs) WithProfiles(profilesOf func(*policy.Cluster) []*policy.Profile) Inputs {
-	clusters := in.head.group(in.liveProfiles, in.base)
-	clusters.Try(profilesOf)
-	in.Before, in.After, in.profilesOf = in.After, in.after(clusters), profilesOf
-	return in
-}
-
-// Patches returns the edits that make each repair in the files as they are. It writes nothing.
-func (in Inputs) Patches(repairs []*policy.Repair) []policy.Patch {
-	return rewrite.Patches(in.head.files.Tree.View(), repairs)
 }
 
 func readBase(ctx context.Context, head *side, base Base) (*side, error) {

@@ -15,8 +15,8 @@ import (
 // describe writes each object of the clusters with the resources that its fields refer to.
 func describe(inventory *policy.Inventory) (lines []string) {
 	for _, cluster := range inventory.Clusters {
-		for _, o := range cluster.Objects.All {
-			line := fmt.Sprintf("%s: %s in %s", o.Cluster.ID, strings.TrimSuffix(o.Address+o.Namespace.Text+"/"+o.Name.Text, "/"), o.Origin)
+		for _, o := range cluster.Objects {
+			line := fmt.Sprintf("%s: %s in %s", cluster.ID, strings.TrimSuffix(o.Address+o.Namespace.Text+"/"+o.Name.Text, "/"), o.Origin)
 			for _, field := range o.Data.List() {
 				for _, value := range append(field.List(), field) {
 					if value.Refers != "" {
@@ -111,7 +111,7 @@ resource "kubernetes_config_map" "other" {
 {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: b}}
 `)
 	var got []string
-	for _, o := range inventory.Clusters[0].Objects.All {
+	for _, o := range inventory.Clusters[0].Objects {
 		if o.Kind == "ConfigMap" {
 			got = append(got, o.Name.Text+" "+o.Data.Labels("data").String())
 		}

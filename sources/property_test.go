@@ -117,11 +117,11 @@ func TestATreeComparedWithItselfHasNothingNew(t *testing.T) {
 				t.Fatalf("%v: %s", err, output)
 			}
 		}
-		before, after, err := sources.LoadChange(t.Context(), sources.Options{Dir: dir}, sources.Base{Ref: "HEAD"})
+		inputs, err := sources.Read(t.Context(), sources.Options{Dir: dir}, &sources.Base{Ref: "HEAD"})
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, changes := rules.CheckChange(rules.Base{Inventory: before}, after, rules.Options{})
+		findings, changes := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
 		for _, f := range findings {
 			if existing++; !f.Existing {
 				t.Fatalf("new: %s", f.Message)

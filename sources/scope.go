@@ -59,7 +59,6 @@ func (s *side) readScope(ctx context.Context, cluster *ClusterPaths, paths []str
 	}
 	units = settle.AddCharts(units, reader.Charts(ctx, releases), configured)
 	units = reader.WithUnknownFolders(units)
-	settle.ProtectShared(s.files.Tree, units)
 	units = append(units, read.Loose(input.Result{Problems: slices.Concat(reader.Values.Problems, problems), Unresolved: found.Unreadable}))
 	slices.SortStableFunc(units, func(a, b *read.Unit) int { return strings.Compare(a.Name, b.Name) })
 
@@ -174,7 +173,7 @@ func clusterNames(configured *ClusterPaths, units []*read.Unit) []string {
 }
 
 func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {
-	opts := terraform.Options{Environ: s.opts.Terraform.Environ, Workspace: s.opts.Terraform.Workspace, IsThisRepository: s.files.Status.IsThisRepository}
+	opts := terraform.Options{Environ: s.opts.Terraform.Environ, Workspace: s.opts.Terraform.Workspace, IsThisRepository: s.files.Status.IsThisRepository, WithoutDefaults: s.withoutDefaults}
 	if cluster != nil {
 		opts.Cluster, opts.Workspace = cluster.Name, cmp.Or(opts.Workspace, cluster.Workspace)
 	}

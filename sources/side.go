@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -35,6 +36,10 @@ type side struct {
 	files    *read.Files
 	// fetcher is nil without --fetch. Both sides of a change share it.
 	fetcher *fetch.Fetcher
+	// withoutDefaults leaves the variables of Terraform roots without their defaults.
+	withoutDefaults bool
+	// links is [side.findLinks], for use once the side has been read.
+	links func() map[string]string
 
 	scopes                  []*group.Scope
 	filesRead, filesSkipped int
@@ -85,6 +90,7 @@ func (s *side) matches(paths []string) (names []string) {
 // newSide returns a side that has yet to be read. workingTree is nil unless it is a base.
 func newSide(opts Options, disk *workspace.Disk, fetcher *fetch.Fetcher, status *workspace.Status, revision *workspace.Revision, workingTree *read.Files) *side {
 	s := &side{opts: opts, disk: disk, revision: revision, fs: disk, fetcher: fetcher}
+	s.links = sync.OnceValue(s.findLinks)
 	isUntracked := status.IsUntracked
 	if revision != nil {
 		s.fs, isUntracked = revision, revision.IsUntracked
@@ -97,6 +103,13 @@ func newSide(opts Options, disk *workspace.Disk, fetcher *fetch.Fetcher, status 
 		Status: status, Stdin: opts.Stdin, WorkingTree: workingTree, PriorState: workingTree != nil && revision == nil,
 	}
 	return s
+}
+
+// over returns the same side, which has yet to be read from other files.
+func (s *side) over(files *read.Files) *side {
+	other := *s
+	other.files = files
+	return &other
 }
 
 func (s *side) read(ctx context.Context) error {

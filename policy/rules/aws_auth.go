@@ -70,6 +70,6 @@ func usesOnlyConfigMap(cluster *policy.Object) bool {
 // isOnlyClusterOf reports whether no other cluster was given an object as well.
 func (s *scope) isOnlyClusterOf(o *policy.Object) bool {
 	return !slices.ContainsFunc(s.inventory.Clusters, func(other *policy.Cluster) bool {
-		return other != s.cluster && slices.ContainsFunc(other.Objects.All, func(same *policy.Object) bool { return same.Data == o.Data })
+		return other != s.cluster && slices.ContainsFunc(other.Objects, func(same *policy.Object) bool { return same.Data == o.Data })
 	})
 }

@@ -55,7 +55,7 @@ type unreported struct {
 
 func checkNetworkPolicies(s *scope) {
 	var policies []*policy.Object
-	for _, o := range s.cluster.Objects.All {
+	for _, o := range s.cluster.Objects {
 		if o.Kind == "NetworkPolicy" && o.Uncertain == nil && o.Namespace.IsKnown() {
 			policies = append(policies, o)
 		}

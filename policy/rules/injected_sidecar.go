@@ -77,10 +77,10 @@ func checkInjectedSidecar(s *scope, p *placed) {
 		key, on := findSwitch(own, mesh.podOn, policy.Yes)
 		source, path := p.Source, append(slices.Clip(p.Pod.Path), "metadata", mesh.by+"s", key)
 		for _, namespace := range s.objects.namespacesOf(p.Workload) {
-			if _, overruled := findSwitch(namespace.Labels, mesh.namespaceOverrule, policy.Maybe); overruled {
+			if _, overruled := findSwitch(labelsOf(namespace), mesh.namespaceOverrule, policy.Maybe); overruled {
 				offByLabel = true
 			}
-			if key, found := findSwitch(switches(namespace.Labels, namespace.Annotations), mesh.namespaceOn, policy.Yes); found && !on {
+			if key, found := findSwitch(switches(labelsOf(namespace), annotationsOf(namespace)), mesh.namespaceOn, policy.Yes); found && !on {
 				on, source, path = true, namespace.Source, []string{"metadata", mesh.by + "s", key}
 			}
 		}

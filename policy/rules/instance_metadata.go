@@ -48,7 +48,10 @@ func checkInstanceMetadata(s *scope, p *placed) {
 
 // accountWithoutRole returns the service account of w, if the inputs have it and nothing may give it a role.
 func (s *scope) accountWithoutRole(w *policy.Workload) (found *policy.Object) {
-	for _, account := range s.objects.serviceAccounts {
+	for _, account := range s.cluster.Objects {
+		if account.Kind != "ServiceAccount" {
+			continue
+		}
 		isIts := min(policy.Equal(account.Namespace, w.Namespace), policy.Equal(account.Name, w.Pod.ServiceAccount))
 		annotations := account.Data.Labels("metadata", "annotations")
 		role, hasRole := annotations.Get(policy.RoleAnnotation)

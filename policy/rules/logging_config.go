@@ -54,7 +54,7 @@ func checkLoggingConfigMaps(s *scope) {
 		return
 	}
 	var read, elsewhere []loggingCheck
-	for _, object := range s.cluster.Objects.All {
+	for _, object := range s.cluster.Objects {
 		switch {
 		case object.Kind != "ConfigMap" || !object.Name.IsKnown() || !strings.Contains(object.Name.Text, loggingName):
 		case object.Name.Is(loggingName) && policy.Equal(object.Namespace, policy.Known(loggingNamespace)) != policy.No:
@@ -69,11 +69,11 @@ func checkLoggingConfigMaps(s *scope) {
 	}
 	// One resource may create the ConfigMap, and another write keys of it.
 	isOpen := slices.ContainsFunc(read, func(c loggingCheck) bool { return !c.configMap.Data.Scalar("data").IsKnown() })
-	unlabelled := map[*policy.Namespace]bool{}
+	unlabelled := map[*policy.Object]bool{}
 	for _, c := range read {
 		c.checkData(isOpen)
-		namespaces := nearestTo(s.objects.namespaces[loggingNamespace], &c.configMap.Meta, func(n *policy.Namespace) *policy.Meta { return &n.Meta })
-		isLabelled := func(n *policy.Namespace) bool { return n.Labels.Has(loggingNamespace, "enabled") != policy.No }
+		namespaces := nearestTo(s.objects.namespaces(policy.Known(loggingNamespace)), &c.configMap.Meta, objectMeta)
+		isLabelled := func(n *policy.Object) bool { return labelsOf(n).Has(loggingNamespace, "enabled") != policy.No }
 		if len(namespaces) > 0 && !slices.ContainsFunc(namespaces, isLabelled) && !unlabelled[namespaces[0]] {
 			unlabelled[namespaces[0]] = true
 			c.reportUnlabelled(namespaces[0])
@@ -92,9 +92,6 @@ func (c loggingCheck) report(f Finding) {
 	} else if !o.Namespace.IsKnown() {
 		f.unsure = true
 		f.Message += " (if its namespace is " + loggingNamespace + ")"
-	}
-	if strings.Contains(strings.ToLower(f.At.Snippet), "passw") {
-		f.At.Snippet = "" // the output es takes a password
 	}
 	c.scope.report(f)
 }
@@ -129,7 +126,7 @@ func (c loggingCheck) reportElsewhere() {
 	c.report(f)
 }
 
-func (c loggingCheck) reportUnlabelled(namespace *policy.Namespace) {
+func (c loggingCheck) reportUnlabelled(namespace *policy.Object) {
 	c.scope.report(Finding{
 		object: c.configMap.Data, cause: namespace.Origin + "\x00label", Subject: "Namespace//" + loggingNamespace, unsure: true,
 		Message: "Namespace " + loggingNamespace + " lacks the label " + loggingNamespace + `: enabled, so a fault in aws-logging is not refused when it is applied, and shows only as "Disabled logging" when a pod starts`,

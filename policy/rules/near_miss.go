@@ -102,7 +102,7 @@ func (s *scope) misspelledNamespace(selector *policy.Selector, namespace policy.
 	key := selectorAndValue{selector, namespace}
 	how, known := s.misspellings[key]
 	if !known {
-		if bothExist := len(s.objects.namespaces[selector.Namespace.Text]) > 0 && len(s.objects.namespaces[namespace.Text]) > 0; !bothExist {
+		if bothExist := len(s.objects.namespaces(selector.Namespace)) > 0 && len(s.objects.namespaces(namespace)) > 0; !bothExist {
 			how = misspelling(selector.Namespace, namespace)
 		}
 		s.misspellings[key] = how
@@ -154,8 +154,8 @@ func (s *scope) explainLabel(want policy.Label, w *policy.Workload) (miss, bool)
 		return misplaced(w.Kind, w.Source, w.ObjectLabels)
 	}
 	for _, namespace := range s.objects.namespacesOf(w) {
-		if policy.MatchLabel(want, namespace.Labels) == policy.Yes {
-			return misplaced("Namespace", namespace.Source, namespace.Labels)
+		if policy.MatchLabel(want, labelsOf(namespace)) == policy.Yes {
+			return misplaced("Namespace", namespace.Source, labelsOf(namespace))
 		}
 	}
 	return miss{}, false

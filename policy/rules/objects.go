@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -11,92 +10,34 @@ import (
 
 type objectName struct{ namespace, name string }
 
-// An objectIndex finds a cluster's other objects. One name can have several, from different overlays.
+// An objectIndex finds the Kubernetes objects of a cluster that are certain to exist.
+// One name can have several, from different overlays.
 type objectIndex struct {
-	namespaces map[string][]*policy.Namespace
-	claims     map[objectName][]*policy.Claim
-	volumes    map[string][]*policy.PersistentVolume
-	// exposed holds the services that a load balancer may reach, each by one label that it selects.
-	exposed   map[labelInNamespace][]*policy.Service
-	ingresses map[objectName][]*policy.Ingress // by the service that they route to
-	services  map[objectName][]*policy.Service // those that are exposed
-	// mayDefaultToIP is set if the load balancer controller may have "ip" as its default target type.
-	mayDefaultToIP bool
-
-	serviceAccounts []*policy.Object
-	// toKubelet holds the services that send to the kubelet's port, by namespace.
-	toKubelet map[string][]*policy.Service
+	byKind map[string][]*policy.Object
+	byName map[kindAndName][]*policy.Object
 }
 
-func indexObjects(objects *policy.Objects) objectIndex {
-	index := objectIndex{
-		namespaces: map[string][]*policy.Namespace{}, claims: map[objectName][]*policy.Claim{},
-		ingresses: map[objectName][]*policy.Ingress{},
-		services:  map[objectName][]*policy.Service{}, volumes: map[string][]*policy.PersistentVolume{},
-		toKubelet: map[string][]*policy.Service{},
-	}
-	for _, object := range objects.All {
-		if object.Kind == "ServiceAccount" {
-			index.serviceAccounts = append(index.serviceAccounts, object)
-		} else if sendsToKubeletPort(object) {
-			service := &policy.Service{Meta: object.Meta, Selector: object.Data.Labels("spec", "selector")}
-			index.toKubelet[object.Namespace.Text] = append(index.toKubelet[object.Namespace.Text], service)
-		}
-	}
-	for i, namespace := range objects.Namespaces {
-		if namespace.Name.IsKnown() {
-			index.namespaces[namespace.Name.Text] = append(index.namespaces[namespace.Name.Text], &objects.Namespaces[i])
-		}
-	}
-	for i, claim := range objects.Claims {
-		if name, known := nameOf(claim.Namespace, claim.Name); known {
-			index.claims[name] = append(index.claims[name], &objects.Claims[i])
-		}
-	}
-	for i, volume := range objects.PersistentVolumes {
-		if volume.Name.IsKnown() {
-			index.volumes[volume.Name.Text] = append(index.volumes[volume.Name.Text], &objects.PersistentVolumes[i])
-		}
-	}
-	for i, ingress := range objects.Ingresses {
-		for _, service := range ingress.Services {
-			if name, known := nameOf(ingress.Namespace, service); known {
-				index.ingresses[name] = append(index.ingresses[name], &objects.Ingresses[i])
-			}
-		}
-	}
-	var exposed []*policy.Service
-	for i, service := range objects.Services {
-		if name, known := nameOf(service.Namespace, service.Name); known && (service.LoadBalancer || len(index.ingresses[name]) > 0) {
-			exposed = append(exposed, &objects.Services[i])
-			index.services[name] = append(index.services[name], &objects.Services[i])
-		}
-	}
-	index.exposed = byRarestLabel(exposed)
-	index.mayDefaultToIP = slices.ContainsFunc(objects.All, func(o *policy.Object) bool {
-		return o.Kind == "aws-load-balancer-controller" && policy.Equal(o.Data.Scalar("defaultTargetType"), policy.Known("ip")) != policy.No
-	})
-	return index
+// A kindAndName has no namespace for an object such as a PersistentVolume.
+type kindAndName struct {
+	kind string
+	objectName
 }
 
-// byRarestLabel keeps a workload from being held against every service of its namespace.
-func byRarestLabel(services []*policy.Service) map[labelInNamespace][]*policy.Service {
-	keys, uses := make([][]labelInNamespace, len(services)), map[labelInNamespace]int{}
-	for i, service := range services {
-		for _, label := range service.Selector.Items {
-			if label.Uncertain == nil && label.Key.IsKnown() && label.Value.IsKnown() && !strings.ContainsAny(label.Key.Text+label.Value.Text, "*?") {
-				key := labelInNamespace{service.Namespace.Text, label.Key.Text, label.Value.Text}
-				keys[i], uses[key] = append(keys[i], key), uses[key]+1
-			}
+func indexObjects(objects []*policy.Object) objectIndex {
+	index := objectIndex{byKind: map[string][]*policy.Object{}, byName: map[kindAndName][]*policy.Object{}}
+	for _, o := range objects {
+		if o.Uncertain != nil {
+			continue
 		}
-	}
-	index := map[labelInNamespace][]*policy.Service{}
-	for i, service := range services {
-		key := labelInNamespace{namespace: service.Namespace.Text}
-		if keys[i] != nil {
-			key = slices.MinFunc(keys[i], func(a, b labelInNamespace) int { return uses[a] - uses[b] })
+		index.byKind[o.Kind] = append(index.byKind[o.Kind], o)
+		name, known := nameOf(o.Namespace, o.Name)
+		if o.Kind == "Namespace" || o.Kind == "PersistentVolume" {
+			name, known = objectName{name: o.Name.Text}, o.Name.IsKnown() // Kustomize or Helm may have given it a namespace
 		}
-		index[key] = append(index[key], service)
+		if known {
+			key := kindAndName{o.Kind, name}
+			index.byName[key] = append(index.byName[key], o)
+		}
 	}
 	return index
 }
@@ -105,13 +46,30 @@ func nameOf(namespace, name policy.Value) (objectName, bool) {
 	return objectName{namespace.Text, name.Text}, namespace.IsKnown() && name.IsKnown()
 }
 
-// namespacesOf returns the Namespace objects that hold w.
-func (index objectIndex) namespacesOf(w *policy.Workload) []*policy.Namespace {
-	if !w.Namespace.IsKnown() {
+// named returns the objects with a kind, namespace and name. There are none if one of those is not known.
+func (index objectIndex) named(kind string, namespace, name policy.Value) []*policy.Object {
+	key, known := nameOf(namespace, name)
+	if !known {
 		return nil
 	}
-	return nearest(index.namespaces[w.Namespace.Text], w, func(n *policy.Namespace) *policy.Meta { return &n.Meta })
+	return index.byName[kindAndName{kind, key}]
 }
+
+// namespaces returns the Namespace objects with a name.
+func (index objectIndex) namespaces(name policy.Value) []*policy.Object {
+	return index.named("Namespace", policy.Value{}, name)
+}
+
+// namespacesOf returns the Namespace objects that hold w.
+func (index objectIndex) namespacesOf(w *policy.Workload) []*policy.Object {
+	return nearest(index.namespaces(w.Namespace), w, objectMeta)
+}
+
+func objectMeta(o *policy.Object) *policy.Meta { return &o.Meta }
+
+func labelsOf(o *policy.Object) policy.Labels { return o.Data.Labels("metadata", "labels") }
+
+func annotationsOf(o *policy.Object) policy.Labels { return o.Data.Labels("metadata", "annotations") }
 
 // nearest returns the objects from w's own overlay or release, or else those with which it shares the most of its path.
 func nearest[T any](objects []*T, w *policy.Workload, meta func(*T) *policy.Meta) []*T {

@@ -28,10 +28,11 @@ func checkPodIdentity(s *scope, p *placed) {
 	}
 }
 
-func (s *scope) podIdentityOf(w *policy.Workload) *policy.PodIdentity {
-	for i, association := range s.cluster.Objects.PodIdentities {
-		if min(policy.Equal(association.Namespace, w.Namespace), policy.Equal(association.ServiceAccount, w.Pod.ServiceAccount)) == policy.Yes {
-			return &s.cluster.Objects.PodIdentities[i]
+func (s *scope) podIdentityOf(w *policy.Workload) *policy.Object {
+	for _, association := range s.objects.byKind["aws_eks_pod_identity_association"] {
+		namespace, account := association.Data.Scalar("namespace"), association.Data.Scalar("service_account")
+		if min(policy.Equal(namespace, w.Namespace), policy.Equal(account, w.Pod.ServiceAccount)) == policy.Yes {
+			return association
 		}
 	}
 	return nil

@@ -67,8 +67,12 @@ func (s *scope) pinRepair(p *placed) *policy.Repair {
 		return nil
 	}
 	hits := p.Certain()
-	return p.podRepair("add the pod label "+pinFor(p.Placement), len(hits) > 1 && sortCaveat(hits) != "",
+	repair := p.podRepair("add the pod label "+pinFor(p.Placement), len(hits) > 1 && sortCaveat(hits) != "",
 		[]string{"metadata", "labels"}, policy.Setting{Key: policy.ProfileLabel, Text: name.Text})
+	if repair != nil {
+		repair.RestsOn = p.Workload
+	}
+	return repair
 }
 
 var digitRun = regexp.MustCompile(`\d+`)

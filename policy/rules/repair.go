@@ -25,6 +25,8 @@ func (p *placed) meta() policy.Meta {
 
 // podRepair sets fields below a path within the pod. For a known chart it sets the value that gives that path.
 func (p *placed) podRepair(summary string, unsafe bool, path []string, settings ...policy.Setting) *policy.Repair {
+	// The template of a Job cannot be changed once it exists, so the next apply would fail.
+	unsafe = unsafe || p.Kind == "Job"
 	repair := &policy.Repair{Summary: summary + p.inValue(path...), Unsafe: unsafe, Object: p.meta()}
 	switch value := p.Assumed.ValueFor(path...); {
 	case value != "":

@@ -42,12 +42,12 @@ func checkReservedPort(s *scope, p *placed) {
 
 // checkServicesToKubelet is for a pod that does not list the port. That it listens there is then only likely.
 func checkServicesToKubelet(s *scope, p *placed) {
-	services := s.objects.toKubelet[p.Namespace.Text]
+	services := s.services.toKubelet[p.Namespace.Text]
 	if len(services) == 0 || slices.ContainsFunc(p.Pod.Containers, func(c policy.Container) bool { return c.OnKubeletPort != nil && !c.Init }) {
 		return
 	}
 	for _, service := range services {
-		if selects(service, p.Workload) && s.isNearest(p, service) {
+		if selects(service, p.Workload) == policy.Yes && s.isNearest(p, service) {
 			s.reportOnFargate(p, Finding{
 				cause: "Service/" + service.Name.String(), unsure: true,
 				Message: fmt.Sprintf("cannot be reached on port %d, to which Service %s sends: on Fargate the kubelet holds that port", policy.KubeletPort, service.Name),
@@ -60,9 +60,6 @@ func checkServicesToKubelet(s *scope, p *placed) {
 }
 
 func sendsToKubeletPort(o *policy.Object) bool {
-	if o.Kind != "Service" || o.Uncertain != nil || len(o.Data.List("spec", "selector")) == 0 {
-		return false
-	}
 	return slices.ContainsFunc(o.Data.List("spec", "ports"), func(port *policy.Data) bool {
 		target, protocol := cmp.Or(port.Get("targetPort"), port.Get("port")), port.Scalar("protocol")
 		return port.Uncertain == nil && target.Scalar().Is(strconv.Itoa(policy.KubeletPort)) && (protocol.Is("") || protocol.Is("TCP"))

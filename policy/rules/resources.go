@@ -28,7 +28,7 @@ type profileResource struct {
 func indexResources(cluster *policy.Cluster) *resourceIndex {
 	x := &resourceIndex{byKind: map[string][]*policy.Object{}, byAddress: map[reference]*policy.Object{}}
 	profiles := map[string][]*policy.Object{}
-	for _, o := range cluster.Objects.All {
+	for _, o := range cluster.Objects {
 		if o.Address == "" && o.Kind != "module" && o.Kind != "ConfigMap" {
 			continue
 		}

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/internal/patterns"
@@ -18,14 +19,16 @@ type scope struct {
 	cluster   *policy.Cluster
 	workloads []placed
 	objects   objectIndex
+	services  serviceIndex
 	sizer     *Sizer
 	resources *resourceIndex
 	pins      map[policy.Owner]policy.Value
 	// added marks the profiles that a change adds.
 	added map[*policy.Profile]bool
 	// started holds the controllers with a pod that runs on Fargate.
-	started map[policy.Owner]bool
-	copies  map[policy.Owner][]*policy.Workload
+	started     map[policy.Owner]bool
+	copies      map[policy.Owner][]*policy.Workload
+	byNamespace map[string][]*placed
 	// pinnedTo names the workloads that have each pin. It and configuredIgnores are made on first use.
 	pinnedTo          map[string][]string
 	configuredIgnores *ignoreIndex
@@ -46,10 +49,11 @@ type placed struct {
 
 func newClusterScope(inventory *policy.Inventory, cluster *policy.Cluster, opts Options) *scope {
 	s := &scope{
-		Options: opts, inventory: inventory, cluster: cluster, objects: indexObjects(&cluster.Objects), sizer: NewSizer(cluster), resources: indexResources(cluster),
+		Options: opts, inventory: inventory, cluster: cluster, objects: indexObjects(cluster.Objects), sizer: NewSizer(cluster), resources: indexResources(cluster),
 		pins: cluster.PinnedOwners(), started: map[policy.Owner]bool{}, misspellings: map[selectorAndValue]string{},
 		workloads: make([]placed, 0, len(cluster.Workloads)),
 	}
+	s.services = indexServices(cluster, s.objects)
 	for _, w := range cluster.Workloads {
 		if w.Finished() {
 			continue
@@ -170,4 +174,19 @@ func relateSelector(p policy.Placement) []Place {
 		return nil
 	}
 	return []Place{{hit.Selector.Locate(), fmt.Sprintf("%q selects it", hit.Profile.Name)}}
+}
+
+// inNamespace returns the workloads that may be in a namespace.
+func (s *scope) inNamespace(namespace policy.Value) []*placed {
+	if s.byNamespace == nil {
+		s.byNamespace = map[string][]*placed{}
+		for i := range s.workloads {
+			key := "" // for those whose namespace is not known
+			if s.workloads[i].Namespace.IsKnown() {
+				key = s.workloads[i].Namespace.Text
+			}
+			s.byNamespace[key] = append(s.byNamespace[key], &s.workloads[i])
+		}
+	}
+	return slices.Concat(s.byNamespace[namespace.Text], s.byNamespace[""])
 }

@@ -90,7 +90,7 @@ func NewSizer(cluster *policy.Cluster) *Sizer {
 		defaults: map[resourceInNamespace]*byOrigin[defaultRequest]{}, autoscalers: map[policy.Owner]*byOrigin[policy.Object]{},
 		unplaced: map[string][]*defaultRequest{}, anywhere: map[string][]*defaultRequest{}, hasOwnTarget: map[target]bool{},
 	}
-	for _, o := range cluster.Objects.All {
+	for _, o := range cluster.Objects {
 		switch o.Kind {
 		case "LimitRange":
 			s.addLimitRange(o)

@@ -1,5 +1,5 @@
 resource "aws_eks_fargate_profile" "shop" {
-  cluster_name           = "shop-staging"
+  cluster_name           = "storefront"
   fargate_profile_name   = "shop"
   pod_execution_role_arn = aws_iam_role.fargate.arn
 
@@ -10,7 +10,7 @@ resource "aws_eks_fargate_profile" "shop" {
 }
 
 resource "aws_eks_fargate_profile" "web" {
-  cluster_name           = "shop-staging"
+  cluster_name           = "storefront"
   fargate_profile_name   = "web"
   pod_execution_role_arn = aws_iam_role.fargate.arn
 

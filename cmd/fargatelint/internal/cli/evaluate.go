@@ -23,6 +23,8 @@ type evaluation struct {
 	tries      []string
 	// root is that of the repository, once the inputs have been read.
 	root string
+	// whole reads all of the repository. It is nil if the run itself does.
+	whole *sources.Options
 }
 
 func (e *evaluation) register(cmd *cobra.Command) {
@@ -50,7 +52,7 @@ func (e *evaluation) run(a *App, cmd *cobra.Command, paths []string) (*report.Re
 	if err != nil {
 		return nil, err
 	}
-	e.root = flagged.Root
+	e.root, e.whole = flagged.Root, e.inputs.wholeRepository(flagged, file)
 	r := &report.Report{Version: a.Version, Prices: report.Prices{
 		VCPU: cmp.Or(file.Prices.VCPUHour, report.ListPrices.VCPU), GB: cmp.Or(file.Prices.GBHour, report.ListPrices.GB),
 	}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/fix"
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/report"
+	"github.com/fargatelint/fargatelint/sources"
 )
 
 type fixing struct {
@@ -98,7 +99,7 @@ func (c *reporting) proposal(cmd *cobra.Command, r *report.Report, paths []strin
 
 // fixOptions is for use once the inputs have been read.
 func (c *reporting) fixOptions(paths []string) fix.Options {
-	opts := fix.Options{Root: c.root, OneCluster: c.inputs.Cluster != "", Existing: c.showExisting}
+	opts := fix.Options{Root: c.root, Whole: c.whole, NamespaceIsGiven: c.inputs.Namespace != "", Existing: c.showExisting}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -114,29 +115,39 @@ func (c *reporting) fixOptions(paths []string) fix.Options {
 
 func (a *App) printDiff(files fix.Files) error {
 	w := textWriter(a.Stdout)
-	withheld := report.WriteDiff(w, files)
+	leftOut := report.WriteDiff(w, files)
 	err := w.Flush()
-	for _, name := range withheld {
-		a.say("the diff leaves out %s, because a line that changes may hold a secret", name)
+	for _, why := range leftOut {
+		a.say("the diff leaves out %s", why)
 	}
 	return outputError(err)
 }
 
-// save writes no file if any has changed since it was read.
-func save(root string, files []*fix.File) error {
-	for _, file := range files {
+// save writes no file if any has changed since it was read. It looks at each again just before it replaces it.
+func save(root string, files []*sources.Draft) error {
+	isUnchanged := func(file *sources.Draft) error {
 		if now, err := os.ReadFile(filepath.Join(root, file.Name)); err != nil || !bytes.Equal(now, file.Saved) {
+			return errChanged
+		}
+		return nil
+	}
+	for _, file := range files {
+		if isUnchanged(file) != nil {
 			return exitError{exitOutput, file.Name + " has changed since it was read, so no file was written; run fix again"}
 		}
 	}
 	for i, file := range files {
-		if err := writeWhole(root, filepath.Join(root, file.Name), file.Bytes()); err != nil {
-			message := "cannot write " + err.Error()
-			if i > 0 {
-				message += "; the files up to " + files[i-1].Name + " were fixed"
-			}
-			return exitError{exitOutput, message}
+		err := writeWhole(root, filepath.Join(root, file.Name), file.Bytes(), func() error { return isUnchanged(file) })
+		if err == nil {
+			continue
 		}
+		message := "cannot write " + err.Error()
+		if i > 0 {
+			message += "; the files up to " + files[i-1].Name + " were fixed"
+		}
+		return exitError{exitOutput, message}
 	}
 	return nil
 }
+
+var errChanged = errors.New("it has changed since it was read")

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,8 @@ func (f *inputFlags) resolve(a *App, paths []string) (sources.Options, *config.F
 	opts := f.Options
 	opts.Paths, opts.Stdin, opts.Terraform.Environ = paths, a.Stdin, os.Environ()
 	if f.fetches {
-		if opts.Fetch = new(f.fetch); isTerminal(a.Stderr) {
+		opts.Fetch = new(f.fetch)
+		if isTerminal(a.Stderr) {
 			opts.Fetch.Progress = func(source string) { a.say("fetching %s", source) }
 		}
 	}
@@ -99,6 +101,34 @@ func (f *inputFlags) withConfig(flagged sources.Options, file *config.File) sour
 		opts.Clusters[i].FargateOnly = flagged.FargateOnly
 	}
 	return opts
+}
+
+// wholeRepository returns the options without all that leaves out a path, a cluster or an environment, or nil if nothing does.
+func (f *inputFlags) wholeRepository(flagged sources.Options, file *config.File) *sources.Options {
+	whole := flagged
+	whole.Cluster, whole.Helm, whole.Terraform = "", sources.HelmValues{}, sources.TerraformOptions{Environ: flagged.Terraform.Environ}
+	paths := flagged.Paths
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	hasRoot, isWithinRoot := false, false
+	for _, path := range paths {
+		relative, isInside := relativeTo(flagged.Root, path)
+		hasRoot = hasRoot || relative == "."
+		isWithinRoot = isWithinRoot || isInside && path != "-"
+	}
+	// Outside a git repository the root is the working directory, which may be that of the whole file system.
+	lacksRest := isWithinRoot && !hasRoot && flagged.Root != filepath.Dir(flagged.Root)
+	if lacksRest {
+		whole.Paths = append(slices.Clip(paths), flagged.Root)
+	}
+	whole = f.withConfig(whole, file)
+	narrowing := []string{"cluster", "var", "var-file", "workspace", "values", "set", "set-string"}
+	if !lacksRest && len(whole.Exclude) == 0 && !slices.ContainsFunc(narrowing, f.flags.Changed) {
+		return nil
+	}
+	whole.Exclude = nil
+	return &whole
 }
 
 func parseProfiles(flag string, arguments []string) ([]*policy.Profile, error) {

@@ -69,7 +69,8 @@ func (c *reporting) command(a *App, cmd *cobra.Command, fails func(*report.Repor
 
 func (c *reporting) validate() (failOn rules.Severity, err error) {
 	if c.format == "" {
-		if c.format = "text"; os.Getenv("GITHUB_ACTIONS") != "" {
+		c.format = "text"
+		if os.Getenv("GITHUB_ACTIONS") != "" {
 			c.format = "github"
 		}
 	}
@@ -96,7 +97,7 @@ func (c *reporting) write(a *App, r *report.Report) error {
 		var text bytes.Buffer
 		err := r.Write(&text, c.view, format, false)
 		if err == nil {
-			err = writeWhole(c.root, file, text.Bytes())
+			err = writeWhole(c.root, file, text.Bytes(), nil)
 		}
 		errs = append(errs, err)
 	}

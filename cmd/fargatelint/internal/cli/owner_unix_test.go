@@ -18,7 +18,7 @@ func TestWriteKeepsOwner(t *testing.T) {
 	if err := os.Chown(name, 1234, 5678); err != nil {
 		t.Skip("only root can give a file away")
 	}
-	if err := writeWhole(root, name, []byte("new")); err != nil {
+	if err := writeWhole(root, name, []byte("new"), nil); err != nil {
 		t.Fatal(err)
 	}
 	var stat syscall.Stat_t

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,7 +13,8 @@ import (
 
 // writeWhole never leaves a part of a file, and keeps its mode and owner. Within the repository at root it
 // follows no link that leads out, since a pull request could have put one there.
-func writeWhole(root, name string, text []byte) error {
+// lastCheck, unless it is nil, can stop the write just before the file is replaced.
+func writeWhole(root, name string, text []byte, lastCheck func() error) error {
 	if info, err := os.Lstat(name); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) != 0 || strings.HasPrefix(name, "/dev/") {
 		return os.WriteFile(name, text, 0o666) // a pipe or a device cannot be replaced
 	}
@@ -28,12 +30,15 @@ func writeWhole(root, name string, text []byte) error {
 		keepOwner(dir, draft, old)
 		err = dir.Chmod(draft, old.Mode())
 	}
+	if err == nil && lastCheck != nil {
+		err = lastCheck()
+	}
 	if err == nil {
 		err = dir.Rename(draft, filepath.Base(name))
 	}
 	if err != nil {
 		_ = dir.Remove(draft) // it may never have been made
-		return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+		return fmt.Errorf("%s: %w", name, cmp.Or(errors.Unwrap(err), err))
 	}
 	return nil
 }

@@ -35,8 +35,9 @@ type Result struct {
 	// Findings includes those that the base had.
 	Findings []rules.Finding
 	Changes  []policy.Change
+	// Inputs are what was read.
+	Inputs sources.Inputs
 
-	inputs           sources.Inputs
 	rules, baseRules rules.Options
 	// isPartial is set if pods were left out of the inputs on purpose.
 	isPartial bool
@@ -53,14 +54,15 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		}
 	}
 	var err error
-	if r.inputs, err = sources.Read(ctx, request.Sources, base); err != nil {
+	if r.Inputs, err = sources.Read(ctx, request.Sources, base); err != nil {
 		return nil, err
 	}
-	return r.check(r.inputs.Before, r.inputs.After), nil
+	return r.check(r.Inputs.Before, r.Inputs.After), nil
 }
 
 func (r Result) check(before, after *policy.Inventory) *Result {
-	if r.Before, r.Inventory = before, after; before == nil {
+	r.Before, r.Inventory = before, after
+	if before == nil {
 		r.Findings, r.Changes = rules.Check(after, r.rules), nil
 	} else {
 		r.Findings, r.Changes = rules.CheckChange(rules.Base{Inventory: before, Options: r.baseRules}, after, r.rules)
@@ -69,22 +71,28 @@ func (r Result) check(before, after *policy.Inventory) *Result {
 	return &r
 }
 
-// Patches is [sources.Inputs.Patches].
-func (r Result) Patches(repairs []*policy.Repair) []policy.Patch { return r.inputs.Patches(repairs) }
-
 // WithEdits repeats the run as if some files had other contents.
 func (r Result) WithEdits(ctx context.Context, files map[string][]byte) (*Result, error) {
 	var err error
-	if r.inputs, err = r.inputs.Edited(ctx, files); err != nil {
+	if r.Inputs, err = r.Inputs.Edited(ctx, files); err != nil {
 		return nil, err
 	}
-	return r.check(r.inputs.Before, r.inputs.After), nil
+	return r.check(r.Inputs.Before, r.Inputs.After), nil
+}
+
+// Under repeats the run with other options for what to read, and with no base.
+func (r Result) Under(ctx context.Context, opts sources.Options) (*Result, error) {
+	var err error
+	if r.Inputs, err = r.Inputs.Under(ctx, opts); err != nil {
+		return nil, err
+	}
+	return r.check(nil, r.Inputs.After), nil
 }
 
 // WithProfiles compares the inputs as they are with the same inputs under other profiles.
 func (r Result) WithProfiles(profilesOf func(*policy.Cluster) []*policy.Profile) *Result {
-	r.inputs, r.baseRules = r.inputs.WithProfiles(profilesOf), r.rules
-	return r.check(r.inputs.Before, r.inputs.After)
+	r.Inputs, r.baseRules = r.Inputs.WithProfiles(profilesOf), r.rules
+	return r.check(r.Inputs.Before, r.Inputs.After)
 }
 
 // CheckPod checks a pod that is not among the inputs, with the ignores that it is annotated with.

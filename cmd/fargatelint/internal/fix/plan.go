@@ -2,130 +2,159 @@ package fix
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/engine"
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/rules"
+	"github.com/fargatelint/fargatelint/sources"
 )
 
+// A planner turns the findings of a run into fixes, and judges each by the whole repository.
+type planner struct {
+	Options
+	// named is the run as the user narrowed it.
+	named *view
+	// whole is read only once there is a fix to judge. It is named itself if the run was not narrowed.
+	whole *view
+}
+
+// views returns each distinct reading, the user's first.
+func (p *planner) views() []*view { return slices.Compact([]*view{p.named, p.whole}) }
+
 // plan returns a fix for each distinct change that the findings ask for.
-func plan(result *engine.Result, opts Options) []*Fix {
+func (p *planner) plan(ctx context.Context) []*Fix {
+	fixes := slices.DeleteFunc(p.named.fixes(), func(f *Fix) bool {
+		return !p.Existing && !slices.ContainsFunc(f.Findings, func(finding *rules.Finding) bool { return !finding.Existing })
+	})
+	if !slices.ContainsFunc(fixes, (*Fix).isPossible) {
+		return fixes
+	}
+	if err := p.readWhole(ctx); err != nil {
+		for _, f := range fixes {
+			f.Refusal = cmp.Or(f.Refusal, "the rest of the repository could not be read: "+err.Error())
+		}
+		return fixes
+	}
+	fixes = append(fixes, p.selectorFixes(fixes)...)
+	p.refuse(fixes)
+	p.markAssumptions(ctx, fixes)
+	return fixes
+}
+
+func (p *planner) readWhole(ctx context.Context) error {
+	switch {
+	case p.whole != nil:
+	case p.Whole == nil:
+		p.whole = p.named
+	default:
+		result, err := p.named.Under(ctx, *p.Whole)
+		if err != nil {
+			return err
+		}
+		p.whole = newView(result)
+	}
+	return nil
+}
+
+// fixes joins the findings that ask for the same edits.
+func (v *view) fixes() (fixes []*Fix) {
 	var findings []*rules.Finding
 	var repairs []*policy.Repair
-	var fixes []*Fix
-	for i := range result.Findings {
-		switch f := &result.Findings[i]; {
+	for i := range v.Findings {
+		switch f := &v.Findings[i]; {
 		case f.Repair == nil:
 		case f.Workload != nil && f.Workload.FromCluster && f.Repair.Object.Name.Text == f.Workload.Name.Text:
-			fixes = append(fixes, &Fix{Patch: policy.Patch{At: f.At.Location, Refusal: "it is a dump of a cluster, so change the manifest"}, Repair: f.Repair, Findings: []*rules.Finding{f}})
+			patch := policy.Patch{At: f.At.Location, Refusal: "it is a dump of a cluster, so change the manifest"}
+			fixes = append(fixes, &Fix{Patch: patch, Repair: f.Repair, Unsafe: f.Repair.Unsafe, Findings: []*rules.Finding{f}})
 		default:
 			findings, repairs = append(findings, f), append(repairs, f.Repair)
 		}
 	}
 	same := map[string]*Fix{}
-	for i, patch := range result.Patches(repairs) {
-		key := fmt.Sprint(patch.At, patch.Edits, repairs[i].Summary)
+	for i, patch := range v.Inputs.Patches(repairs) {
+		next := &Fix{Patch: patch, Repair: repairs[i]}
+		key := v.keyOf(next)
 		if same[key] == nil {
-			same[key] = &Fix{Patch: patch, Repair: repairs[i]}
-			fixes = append(fixes, same[key])
+			same[key], fixes = next, append(fixes, next)
 		}
-		if same[key].Findings = append(same[key].Findings, findings[i]); repairs[i].Unsafe {
-			same[key].Repair = repairs[i]
+		f := same[key]
+		f.Findings = append(f.Findings, findings[i])
+		f.Unsafe = f.Unsafe || repairs[i].Unsafe
+		if v.Inputs.Resolve(patch.At.File) == patch.At.File {
+			f.At = patch.At // rather than a link to it
 		}
-	}
-	fixes = slices.DeleteFunc(fixes, func(f *Fix) bool {
-		return !opts.Existing && !slices.ContainsFunc(f.Findings, func(finding *rules.Finding) bool { return !finding.Existing })
-	})
-
-	var users map[policy.Location][]user
-	fileRefusals := map[string]string{}
-	for _, f := range fixes {
-		if f.Refusal != "" {
-			continue
-		}
-		if users == nil {
-			users = usersByPlace(result.Inventory)
-		}
-		if _, known := fileRefusals[f.At.File]; !known {
-			fileRefusals[f.At.File] = cmp.Or(opts.refuseFile(f.At.File), refuseEncoding(f.Saved))
-		}
-		f.users = users[f.At]
-		f.Refusal = cmp.Or(fileRefusals[f.At.File], f.refuseShared(opts))
 	}
 	return fixes
 }
 
-func (opts Options) refuseFile(name string) string {
-	isNamed := slices.ContainsFunc(opts.Paths, func(path string) bool {
-		return name == path || strings.HasPrefix(name, path+"/") || path == "." && filepath.IsLocal(name)
-	})
-	isDownload := slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool {
-		return dir == ".terraform" || dir == ".terragrunt-cache" || dir == "node_modules"
-	})
-	info, err := os.Lstat(filepath.Join(opts.Root, name))
-	switch {
-	case err != nil || isDownload:
-		return "it is a copy of what is kept elsewhere"
-	case !isNamed:
-		return "it is outside the paths that were named, where others may use it"
-	case !info.Mode().IsRegular():
-		return "it is a link, or no ordinary file"
+// keyOf is equal for fixes that make the same edits in one file.
+func (v *view) keyOf(f *Fix) string {
+	if f.Repair.Target == policy.UnquotedValue && f.isPossible() {
+		return fmt.Sprint(v.Inputs.Resolve(f.At.File), f.Edits)
 	}
-	return ""
+	return fmt.Sprint(v.placeOf(f.At), f.Edits, f.Repair.Summary)
 }
 
-// A user is a workload or an object in one cluster.
-type user struct {
-	cluster *policy.Cluster
-	policy.Meta
-	kind string
-}
-
-func userOf(cluster *policy.Cluster, w *policy.Workload) user {
-	return user{cluster, policy.Meta{Name: w.Name, Namespace: w.Namespace, Origin: w.Origin}, w.Kind}
-}
-
-// key is the same before and after an edit.
-func (u user) key() string {
-	return strings.Join([]string{u.cluster.ID, u.Origin, u.kind, u.Namespace.Text, u.Name.Text}, "\x00")
-}
-
-func (u user) String() string {
-	name := u.kind + " " + strings.TrimPrefix(u.Namespace.String()+"/"+u.Name.String(), "/")
-	if u.Origin != "" && u.Origin != "." {
-		name += " (" + u.Origin + ")"
+// selectorFixes returns those that quote a label in the selectors that use it, for the finding that has the label quoted.
+func (p *planner) selectorFixes(fixes []*Fix) (added []*Fix) {
+	var repairs []*policy.Repair
+	planned := map[string]bool{}
+	for _, f := range fixes {
+		if f.isPossible() && f.Repair.Target == policy.UnquotedValue {
+			repairs, planned[p.whole.keyOf(f)] = append(repairs, f.Repair), true
+		}
 	}
-	if u.cluster.IsNamed() {
-		name += " in cluster " + u.cluster.ID
-	}
-	return name
-}
-
-// usersByPlace returns what each written object makes, by way of overlays, modules, for_each and environments.
-func usersByPlace(inventory *policy.Inventory) map[policy.Location][]user {
-	users := map[policy.Location][]user{}
-	for _, cluster := range inventory.Clusters {
-		for _, w := range cluster.Workloads {
-			if !w.FromCluster {
-				at := policy.Locate(w.Source)
-				users[at] = append(users[at], userOf(cluster, w))
+	selectors := p.whole.Inputs.Selectors(repairs)
+	for _, f := range fixes {
+		for i, patch := range p.whole.Inputs.Patches(selectors[f.Repair]) {
+			next := &Fix{Patch: patch, Repair: selectors[f.Repair][i], Findings: f.Findings}
+			if !planned[p.whole.keyOf(next)] {
+				added = append(added, next)
 			}
 		}
-		for _, object := range cluster.Objects.All {
-			at := policy.Locate(object.Source)
-			users[at] = append(users[at], user{cluster, object.Meta, object.Kind})
+	}
+	return added
+}
+
+// refuse gives a Refusal to each fix whose file must stay as it is, or whose text makes something else too.
+func (p *planner) refuse(fixes []*Fix) {
+	type file struct {
+		draft   *sources.Draft
+		refusal string
+	}
+	files := map[string]file{}
+	inWhole := map[string]*Fix{}
+	if p.whole != p.named {
+		for _, f := range p.whole.fixes() {
+			inWhole[p.whole.keyOf(f)] = f
 		}
 	}
-	return users
+	for _, f := range fixes {
+		if !f.isPossible() {
+			continue
+		}
+		name := f.At.File
+		if _, isKnown := files[name]; !isKnown {
+			refusal := p.refuseFile(name, p.whole.Inputs.Resolve(name))
+			draft, err := p.whole.Inputs.Draft(name)
+			if err != nil {
+				refusal = cmp.Or(refusal, err.Error())
+			}
+			files[name] = file{draft, refusal}
+		}
+		f.file = files[name].draft
+		f.Refusal = cmp.Or(files[name].refusal, f.refuseShared(p.named.usersOf(f)))
+		if users := p.whole.usersOf(f); f.isPossible() && len(users) > len(p.named.usersOf(f)) {
+			f.Refusal = cmp.Or(inWhole[p.whole.keyOf(f)], f).refuseShared(users)
+		}
+	}
 }
 
 // refuseShared says why the text must stay as it is for the sake of another that it makes.
-func (f *Fix) refuseShared(opts Options) string {
+func (f *Fix) refuseShared(users []user) string {
 	key := func(cluster *policy.Cluster, object policy.Meta) string {
 		if cluster.Environment != nil {
 			object.Origin = "" // one finding stands for those of all environments
@@ -141,17 +170,52 @@ func (f *Fix) refuseShared(opts Options) string {
 			asking[key(cluster, finding.Repair.Object)] = true
 		}
 	}
-	for _, u := range f.users {
+	for _, u := range users {
 		isOtherPart := f.Repair.Target == policy.ChartValues && u.kind != f.Findings[0].Workload.Kind
 		switch {
-		case opts.OneCluster && (f.Shared || u.cluster.Environment != nil && u.Origin != ""):
-			return "other clusters may use it, and --cluster leaves them out"
 		case asking[key(u.cluster, u.Meta)] || isOtherPart:
 		case u.Origin == f.Repair.Object.Origin && u.Namespace.Text == f.Repair.Object.Namespace.Text && u.Name.Text == f.Repair.Object.Name.Text:
-			return fmt.Sprintf("it may also go to cluster %s, where it does not need this change; if not, say so with --cluster or in .fargatelint.yaml", u.cluster.ID)
+			return fmt.Sprintf("it may also go to cluster %s, where it does not need this change; if not, say so in .fargatelint.yaml", u.cluster.ID)
 		default:
 			return fmt.Sprintf("it is shared with %s, which does not need this change", u)
 		}
 	}
 	return ""
+}
+
+// markAssumptions makes unsafe the fixes that rest on an assumed namespace, or on the default of a Terraform variable.
+func (p *planner) markAssumptions(ctx context.Context, fixes []*Fix) {
+	// This holds, for each written workload, where it may run if a pipeline overrules the defaults.
+	withoutDefaults := sync.OnceValue(func() map[place][]string {
+		inputs, err := p.named.Inputs.WithoutDefaults(ctx)
+		if err != nil {
+			return nil
+		}
+		return p.named.placesIn(inputs.After)
+	})
+	asRead := sync.OnceValue(func() map[place][]string { return p.named.placesIn(p.named.Inventory) })
+	for _, f := range fixes {
+		for _, finding := range f.Findings {
+			w := finding.Repair.RestsOn
+			if w == nil || f.Unsafe || !f.isPossible() {
+				continue
+			}
+			at := p.named.placeOf(policy.Locate(w.Source))
+			open := withoutDefaults()[at]
+			restsOnDefault := open == nil || slices.ContainsFunc(open, func(where string) bool { return !slices.Contains(asRead()[at], where) })
+			f.Unsafe = restsOnDefault || w.NamespaceAssumed && !p.NamespaceIsGiven
+		}
+	}
+}
+
+// placesIn returns where the workloads of an inventory run, by where they are written.
+func (v *view) placesIn(inventory *policy.Inventory) map[place][]string {
+	all := map[place][]string{}
+	for _, cluster := range inventory.Clusters {
+		for _, w := range cluster.Workloads {
+			at := v.placeOf(policy.Locate(w.Source))
+			all[at] = append(all[at], whereItRuns(cluster, w))
+		}
+	}
+	return all
 }

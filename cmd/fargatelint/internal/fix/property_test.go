@@ -22,6 +22,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/engine"
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/fix"
+	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/report"
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/rules"
 	"github.com/fargatelint/fargatelint/sources"
@@ -51,7 +52,10 @@ func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices
 
 // workload returns an object with a finding, and a function that makes it what the fix must give.
 func workload(t *rapid.T, name string) (object, func()) {
-	spec := object{"containers": []any{object{"name": "main", "args": []any{"run\n\n"}}}}
+	spec := object{"containers": []any{object{"name": "main", "args": oneOf(t, []any{"run\n\n"}, []any{"--password", "hunter2"})}}}
+	if oneOf(t, false, true) {
+		spec["automountServiceAccountToken"] = true
+	}
 	pod := object{"spec": spec}
 	root := object{"apiVersion": "apps/v1", "kind": "Deployment", "spec": object{"template": pod}}
 	for _, key := range []string{"labels", "annotations"} {
@@ -96,7 +100,7 @@ func (w writer) endOfLine() string {
 	if w.syntax == "json" {
 		return "\n"
 	}
-	return oneOf(w.T, "\n", "\n", "\n", "  # é ] }\n", "\n\n", "\n# below\n")
+	return oneOf(w.T, "\n", "\n", "\n", "  # é ] }\n", "\n\n", "\n# below\n", "\n# 👩\u200d💻 ❤\ufe0f\n")
 }
 
 func (w writer) keys(value object) []string {
@@ -245,7 +249,7 @@ func TestAnySpelling(outer *testing.T) {
 				newline := oneOf(t, "\n", "\r\n")
 				saveAs := oneOf[encoding.Encoding](t, unicode.UTF8, unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM))
 				saved, _ := saveAs.NewEncoder().Bytes([]byte(strings.ReplaceAll(before, "\n", newline)))
-				dir, name := outer.TempDir(), "app."+syntax
+				dir, name := outer.TempDir(), oneOf(t, "app.", "my app.", `é "#1".`)+syntax
 				write := func(text []byte) {
 					if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
 						t.Fatal(err)
@@ -271,9 +275,19 @@ func TestAnySpelling(outer *testing.T) {
 						t.Fatalf("%s\nof\n%s\nfrom\n%s", diff, after, before)
 					}
 				}
-				if _, err := exec.LookPath("git"); err == nil && saveAs == unicode.UTF8 {
-					apply := exec.Command("git", "apply", "--unidiff-zero", "-")
-					apply.Dir, apply.Stdin = dir, strings.NewReader(strings.Join(outcome.Files[name].Diff(), ""))
+				var diff strings.Builder
+				printer := report.NewWriter(&diff, report.Text)
+				leftOut := report.WriteDiff(printer, outcome.Files)
+				if err := printer.Flush(); err != nil {
+					t.Fatal(err)
+				}
+				isUTF16 := saveAs != unicode.UTF8 && saveAs != unicode.UTF8BOM
+				if strings.Contains(diff.String(), "hunter2") || isUTF16 && len(leftOut) == 0 || !isUTF16 && len(leftOut) > 0 && !strings.Contains(before, "hunter2") {
+					t.Fatalf("the diff leaves out %q, and shows\n%s", leftOut, &diff)
+				}
+				if _, err := exec.LookPath("git"); err == nil && len(leftOut) == 0 {
+					apply := exec.Command("git", "apply", "-")
+					apply.Dir, apply.Stdin = dir, strings.NewReader(diff.String())
 					output, err := apply.CombinedOutput()
 					if patched, _ := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(patched, fixed) {
 						t.Fatalf("the diff gives %s\n%s\nand not\n%s", output, patched, fixed)

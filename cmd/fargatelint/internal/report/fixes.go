@@ -20,8 +20,8 @@ type jsonEdit struct {
 
 func addJSONEdits(findings []jsonFinding, proposal *fix.Proposal) {
 	for i := range findings {
-		if f := proposal.For(findings[i].Fingerprint); f != nil {
-			findings[i].EditsUnsafe = f.Repair.Unsafe
+		for _, f := range proposal.For(findings[i].Fingerprint) {
+			findings[i].EditsUnsafe = f.Unsafe
 			for _, e := range f.Edits {
 				findings[i].Edits = append(findings[i].Edits, jsonEdit{f.At.File, e.Line, e.Column, e.EndColumn, e.Text})
 			}
@@ -46,52 +46,44 @@ type sarifReplacement struct {
 	Inserted sarifText   `json:"insertedContent"`
 }
 
-func toSARIFFixes(f *fix.Fix) []sarifFix {
-	if f == nil {
+func toSARIFFixes(fixes []*fix.Fix) []sarifFix {
+	if len(fixes) == 0 {
 		return nil
 	}
-	var change sarifChange
-	change.Artifact.URI = (&url.URL{Path: f.At.File}).String()
-	for _, e := range f.Edits {
-		change.Replacements = append(change.Replacements, sarifReplacement{toSARIFRegion(e.Line, e.Column, e.EndColumn), sarifText{e.Text}})
+	var changes []sarifChange
+	for _, f := range fixes {
+		uri := (&url.URL{Path: f.At.File}).String()
+		i := slices.IndexFunc(changes, func(c sarifChange) bool { return c.Artifact.URI == uri })
+		if i < 0 {
+			i, changes = len(changes), append(changes, sarifChange{})
+			changes[i].Artifact.URI = uri
+		}
+		for _, e := range f.Edits {
+			changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{toSARIFRegion(e.Line, e.Column, e.EndColumn), sarifText{e.Text}})
+		}
 	}
-	description := f.Repair.Summary
-	if f.Repair.Unsafe {
+	description := fixes[0].Repair.Summary
+	if fixes[0].Unsafe {
 		description += " (unsafe)"
 	}
-	return []sarifFix{{sarifText{escapeSARIF.Replace(Printable(description))}, []sarifChange{change}}}
+	return []sarifFix{{sarifText{escapeSARIF.Replace(Printable(description))}, changes}}
 }
 
-// printableDiffLine is [Printable] without the line's ending. It keeps the tabs and the byte-order mark, which a patch must match.
-func printableDiffLine(line string) string {
-	mark, text := line[:1], strings.TrimRight(line[1:], "\r\n")
-	if rest, found := strings.CutPrefix(text, "\uFEFF"); found {
-		mark, text = mark+"\uFEFF", rest
-	}
-	parts := strings.Split(text, "\t")
-	for i, part := range parts {
-		parts[i] = Printable(part)
-	}
-	return mark + strings.Join(parts, "\t")
-}
+var diffStyles = map[byte]string{'+': green, '-': red, '@': cyan}
 
-// WriteDiff writes the diff of each file, and returns the names of those that may not be shown.
-func WriteDiff(w *Writer, files fix.Files) (withheld []string) {
+// WriteDiff writes the diff of each file. It returns a sentence for each that has none.
+func WriteDiff(w *Writer, files fix.Files) (leftOut []string) {
 	for _, file := range files.Sorted() {
-		diff := file.Diff()
-		if diff == nil {
-			withheld = append(withheld, file.Name)
+		diff, err := file.Diff()
+		if err != nil {
+			leftOut = append(leftOut, file.Name+", because "+err.Error())
 		}
 		for _, line := range diff {
-			w.Printf("%s", w.paint(cmp.Or(map[byte]string{'+': green, '-': red, '@': cyan}[line[0]], "0"), printableDiffLine(line)))
-			w.endLine()
-			if strings.HasSuffix(line, "\r\n") {
-				_ = w.out.WriteByte('\r') // a patch must match it, and before LF it starts no line of its own
-			}
-			_ = w.out.WriteByte('\n')
+			text := strings.TrimRight(line, "\r\n")
+			w.verbatim(w.paint(cmp.Or(diffStyles[line[0]], "0"), text) + line[len(text):])
 		}
 	}
-	return withheld
+	return leftOut
 }
 
 // mostDiffBytes is for each of the two diffs of a summary.
@@ -100,37 +92,45 @@ const mostDiffBytes = 24 << 10
 func writeMarkdownFixes(w *Writer, r *Report) {
 	for _, unsafe := range []bool{false, true} {
 		files := r.Fixes().Files(unsafe).Sorted()
-		var text strings.Builder
-		leftOut := 0
-		for _, file := range files {
-			diff := file.Diff()
-			for i, line := range diff {
-				diff[i] = printableDiffLine(line) + "\n"
-			}
-			// Each line starts with a mark, but after a space a fence would still end the block.
-			endsBlock := slices.ContainsFunc(diff, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") })
-			if joined := strings.Join(diff, ""); diff == nil || endsBlock || text.Len()+len(joined) > mostDiffBytes {
-				leftOut++
-			} else {
-				text.WriteString(joined)
-			}
-		}
 		if len(files) == 0 {
 			continue
+		}
+		var text string
+		var leftOut []string
+		for _, file := range files {
+			diff, err := file.Diff()
+			switch joined := strings.Join(diff, ""); {
+			case err != nil:
+				leftOut = append(leftOut, file.Name+", because "+err.Error())
+			case len(text)+len(joined) > mostDiffBytes:
+				leftOut = append(leftOut, file.Name+", which does not fit here")
+			default:
+				text += joined
+			}
 		}
 		command := "fargatelint fix"
 		if unsafe {
 			command += " --unsafe"
 		}
 		w.Printf("<details><summary><code>%s</code> changes %s</summary>\n\n", command, count(len(files), "file"))
-		if text.Len() > 0 {
-			w.Printf("```diff\n%s```\n\n", text.String())
+		if text != "" {
+			fence := fenceFor(text)
+			w.verbatim(fence + "diff\n" + text + fence + "\n\n")
 		}
-		if leftOut > 0 {
-			w.Printf("This leaves out %s.\n\n", count(leftOut, "file"))
+		if len(leftOut) > 0 {
+			writeLines(w, mostDiffBytes, leftOut, func(why string) string { return "This leaves out " + markdownText(why) + "." })
 		}
 		w.Printf("</details>\n\n")
 	}
+}
+
+// fenceFor returns one that nothing in a text can close.
+func fenceFor(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence
 }
 
 // describeFix names all that one edit changes, as in a base or under for_each.

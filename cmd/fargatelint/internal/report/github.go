@@ -59,7 +59,7 @@ func annotation(g group) string {
 	}
 	properties := ""
 	if at.Line > 0 && at.File != "<stdin>" {
-		properties = fmt.Sprintf("file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,", escapeProperty.Replace(at.File), at.Line, at.Line, at.Column, max(at.Column, at.EndColumn-1))
+		properties = fmt.Sprintf("file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,", escapeProperty.Replace(Printable(at.File)), at.Line, at.Line, at.Column, max(at.Column, at.EndColumn-1))
 	}
 	return fmt.Sprintf("::%s %stitle=%s::%s", f.Severity, properties, escapeProperty.Replace(title), escapeData.Replace(message))
 }

@@ -40,7 +40,8 @@ func NewWriter(to io.Writer, syntax Syntax) *Writer {
 // Write holds back a line until it is whole.
 func (w *Writer) Write(text []byte) (int, error) {
 	for line := range bytes.Lines(text) {
-		if w.partial = append(w.partial, line...); line[len(line)-1] == '\n' {
+		w.partial = append(w.partial, line...)
+		if line[len(line)-1] == '\n' {
 			w.endLine()
 		}
 	}
@@ -75,6 +76,12 @@ func (w *Writer) defuse(line []byte) []byte {
 		line = bytes.ReplaceAll(line, []byte("\r"), []byte(`\r`))
 	}
 	return line
+}
+
+// verbatim writes whole lines that must not be respelled, and that are known to hold no command, as those of a diff.
+func (w *Writer) verbatim(lines string) {
+	w.endLine()
+	_, _ = w.out.WriteString(lines)
 }
 
 // command writes one of our own workflow commands, whose parts are escaped already.

@@ -26,13 +26,10 @@ var (
 
 // A file is parsed once, for all its repairs.
 type file struct {
-	name     string
-	source   *filetext.Source
-	saved    []byte
-	text     string
-	starts   []int // the offset of each line
-	newline  string
-	isShared bool
+	name    string
+	source  *filetext.Source
+	text    string
+	newline string
 
 	// One of these is set.
 	yaml *yamlText
@@ -50,14 +47,11 @@ type edit struct {
 
 // Patches returns a patch for each repair.
 func Patches(tree *filetext.Tree, repairs []*policy.Repair) []policy.Patch {
-	files := map[string]func() (*file, error){}
+	files := opener{tree: tree}
 	patches := make([]policy.Patch, len(repairs))
 	for i, repair := range repairs {
 		at := policy.Locate(repair.Object.Source)
-		if files[at.File] == nil {
-			files[at.File] = sync.OnceValues(func() (*file, error) { return open(tree, at.File) })
-		}
-		f, err := files[at.File]()
+		f, err := files.open(at.File)
 		if err == nil {
 			patches[i], err = f.patch(at, repair)
 		}
@@ -66,6 +60,22 @@ func Patches(tree *filetext.Tree, repairs []*policy.Repair) []policy.Patch {
 		}
 	}
 	return patches
+}
+
+// An opener parses each file once.
+type opener struct {
+	tree  *filetext.Tree
+	files map[string]func() (*file, error)
+}
+
+func (o *opener) open(name string) (*file, error) {
+	if o.files == nil {
+		o.files = map[string]func() (*file, error){}
+	}
+	if o.files[name] == nil {
+		o.files[name] = sync.OnceValues(func() (*file, error) { return open(o.tree, name) })
+	}
+	return o.files[name]()
 }
 
 // generated matches the comment that Helm puts on each document, and those with which other generators start a file.
@@ -86,36 +96,27 @@ func open(tree *filetext.Tree, name string) (*file, error) {
 	if isHCL {
 		protection = cmp.Or(protection, tree.Protection(path.Dir(name)))
 	}
-	if protection != "" && protection != filetext.Shared {
+	if protection != "" {
 		return nil, errors.New(protection)
 	}
-	source, err := tree.Source(name)
-	var saved []byte
-	if err == nil {
-		saved, err = tree.Bytes(name)
-	}
+	draft, err := NewDraft(tree, name)
 	if err != nil {
-		return nil, errors.New("it is not a file of this repository")
+		return nil, err
 	}
-	decoded := filetext.DecodeBytes(saved)
-	f := &file{name: name, source: source, saved: saved, text: string(source.Text), newline: "\n", isShared: protection != ""}
+	source, decoded := draft.source, filetext.DecodeBytes(draft.Saved)
+	f := &file{name: name, source: source, text: string(source.Text), newline: "\n"}
 	switch {
-	case !bytes.Equal(filetext.NewSource(name, decoded).Text, source.Text):
-		return nil, errors.New("the file has changed since it was read")
+	case !bytes.Equal(draft.Bytes(), draft.Saved):
+		return nil, errors.New("it is not valid UTF-16")
 	case isRendered(name, f.text):
 		return nil, errors.New("it is generated, so change what it is made from")
 	case strings.ContainsAny(f.text, "\u0085\u2028\u2029"):
 		return nil, errors.New("it has Unicode line separators, which programs count differently")
 	}
 	if i := bytes.IndexAny(decoded, "\r\n"); i >= 0 && decoded[i] == '\r' {
-		if f.newline = "\r"; bytes.HasPrefix(decoded[i:], []byte("\r\n")) {
+		f.newline = "\r"
+		if bytes.HasPrefix(decoded[i:], []byte("\r\n")) {
 			f.newline = "\r\n"
-		}
-	}
-	f.starts = []int{0}
-	for line := range strings.Lines(f.text) {
-		if strings.HasSuffix(line, "\n") {
-			f.starts = append(f.starts, f.starts[len(f.starts)-1]+len(line))
 		}
 	}
 	if isHCL {
@@ -126,7 +127,8 @@ func open(tree *filetext.Tree, name string) (*file, error) {
 }
 
 func (f *file) patch(at policy.Location, repair *policy.Repair) (policy.Patch, error) {
-	if f.edits = nil; !isSpellable(repair.Set) {
+	f.edits = nil
+	if !isSpellable(repair.Set) {
 		return policy.Patch{}, errors.New("the name or label has characters that Kubernetes refuses")
 	}
 	apply := f.repairHCL
@@ -139,10 +141,10 @@ func (f *file) patch(at policy.Location, repair *policy.Repair) (policy.Patch, e
 	if len(f.edits) == 0 {
 		return policy.Patch{}, errors.New("it is set there already, and something else overrides it")
 	}
-	patch := policy.Patch{At: at, Saved: f.saved, Shared: f.isShared, IsSecret: f.source.IsHidden}
+	patch := policy.Patch{At: at}
 	for _, e := range f.edits {
 		line := f.lineOf(e.start)
-		before := f.text[f.starts[line-1]:e.end]
+		before := f.text[f.source.LineStart(line):e.end]
 		if strings.Contains(f.text[e.start:e.end], "\n") || strings.ContainsRune(before, utf8.RuneError) {
 			return policy.Patch{}, errors.New("the value is on several lines, or its line is not valid Unicode")
 		}
@@ -171,26 +173,17 @@ func (f *file) putInQuotes(start, end int) {
 // insertBelow adds lines after the one that holds an offset.
 func (f *file) insertBelow(at int, indent string, lines []string) {
 	text := strings.Join(indented(indent, lines), "\n")
-	if line := f.lineOf(at); line < len(f.starts) {
-		f.insert(f.starts[line], text+"\n")
+	if line := f.lineOf(at); line < f.lineOf(len(f.text)) {
+		f.insert(f.source.LineStart(line+1), text+"\n")
 	} else {
 		f.insert(len(f.text), "\n"+text)
 	}
 }
 
-func (f *file) lineOf(offset int) int {
-	i, isStart := slices.BinarySearch(f.starts, offset)
-	if isStart {
-		return i + 1
-	}
-	return i
-}
+func (f *file) lineOf(offset int) int { return f.source.LineOf(offset) }
 
 func (f *file) offset(line, column int) int {
-	if line > len(f.starts) {
-		return len(f.text)
-	}
-	offset := f.starts[max(line, 1)-1]
+	offset := f.source.LineStart(line)
 	for ; column > 1 && offset < len(f.text); column-- {
 		_, width := utf8.DecodeRuneInString(f.text[offset:])
 		offset += width
@@ -199,7 +192,7 @@ func (f *file) offset(line, column int) int {
 }
 
 // before returns the part of a line that comes before an offset.
-func (f *file) before(offset int) string { return f.text[f.starts[f.lineOf(offset)-1]:offset] }
+func (f *file) before(offset int) string { return f.text[f.source.LineStart(f.lineOf(offset)):offset] }
 
 // indentAt returns the blanks with which the line of an offset starts.
 func (f *file) indentAt(offset int) string {

@@ -48,7 +48,7 @@ func (f *file) parseYAML(line, end int) (*yamlText, error) {
 			}
 		}
 	}
-	text := f.text[f.starts[line-1]:end]
+	text := f.text[f.source.LineStart(line):end]
 	if json.Valid([]byte(text)) {
 		text = withYAMLEscapes(text)
 	}
@@ -121,7 +121,8 @@ func (y *yamlText) repair(at policy.Location, repair *policy.Repair) error {
 func (y *yamlText) mergeDocument(root *yaml.Node, fields []policy.Setting) error {
 	y.step, y.listStep = "", "?"
 	y.learnIndentation(root)
-	if y.step = cmp.Or(y.step, "  "); y.listStep == "?" {
+	y.step = cmp.Or(y.step, "  ")
+	if y.listStep == "?" {
 		y.listStep = y.step
 	}
 	return y.merge(nil, root, policy.Setting{Fields: fields}, false)
@@ -281,10 +282,10 @@ func (y *yamlText) addToBlock(n *yaml.Node, missing policy.Setting) {
 		y.insert(start, strings.Join(lines, "\n"+indent)+"\n"+indent)
 		return
 	}
-	for line > y.linesBefore+2 && strings.HasPrefix(strings.TrimSpace(y.text[y.starts[line-2]:y.starts[line-1]]), "#") {
+	for line > y.linesBefore+2 && strings.HasPrefix(strings.TrimSpace(string(y.source.Line(line-1))), "#") {
 		line-- // a comment stays with the field below it
 	}
-	y.insertBelow(y.starts[line-2], indent, lines)
+	y.insertBelow(y.source.LineStart(line-1), indent, lines)
 }
 
 func (y *yamlText) start(n *yaml.Node) int { return y.offset(n.Line+y.linesBefore, n.Column) }

@@ -47,6 +47,8 @@ type Source struct {
 	mu     sync.Mutex
 	starts []int
 	hidden [][2]int
+	// judged remembers [Source.HoldsSecret], since a place is located many times.
+	judged map[int]bool
 }
 
 var markAfterNewline = []byte("\n\uFEFF")
@@ -71,27 +73,49 @@ func (s *Source) Hide(firstLine, lastLine int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.hidden = append(s.hidden, [2]int{firstLine, lastLine})
+	clear(s.judged)
 }
 
 // Line returns the text of a line of the file, counted from 1.
 func (s *Source) Line(number int) []byte {
+	return bytes.TrimSuffix(s.Text[s.LineStart(number):s.LineStart(number+1)], []byte("\n"))
+}
+
+// LineStart returns the offset in Text at which a line of the file starts. Past the last line it is the end of Text.
+func (s *Source) LineStart(number int) int {
+	starts := s.lineStarts()
+	index := number - s.LinesBefore - 1
+	if index >= len(starts) {
+		return len(s.Text)
+	}
+	return starts[max(index, 0)]
+}
+
+// LineOf returns the line of the file that holds an offset in Text.
+func (s *Source) LineOf(offset int) int {
+	index, isStart := slices.BinarySearch(s.lineStarts(), offset)
+	if isStart {
+		index++
+	}
+	return index + s.LinesBefore
+}
+
+func (s *Source) lineStarts() []int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.starts == nil {
-		s.starts = make([]int, 1, bytes.Count(s.Text, []byte("\n"))+2)
+		s.starts = make([]int, 1, bytes.Count(s.Text, []byte("\n"))+1)
 		for line := range bytes.Lines(s.Text) {
-			s.starts = append(s.starts, s.starts[len(s.starts)-1]+len(line))
+			if line[len(line)-1] == '\n' {
+				s.starts = append(s.starts, s.starts[len(s.starts)-1]+len(line))
+			}
 		}
 	}
-	index := number - s.LinesBefore - 1
-	if index < 0 || index >= len(s.starts)-1 {
-		return nil
-	}
-	return bytes.TrimSuffix(s.Text[s.starts[index]:s.starts[index+1]], []byte("\n"))
+	return s.starts
 }
 
-// IsHidden reports whether [Source.Hide] was given a line.
-func (s *Source) IsHidden(number int) bool {
+// isHidden reports whether [Source.Hide] was given a line.
+func (s *Source) isHidden(number int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.ContainsFunc(s.hidden, func(lines [2]int) bool { return lines[0] <= number && number <= lines[1] })
@@ -99,7 +123,7 @@ func (s *Source) IsHidden(number int) bool {
 
 func (s *Source) snippet(number int) string {
 	line := s.Line(number)
-	if s.IsHidden(number) || len(line) > maxSnippet {
+	if len(line) > maxSnippet || s.holdsSecretOnce(number) {
 		return ""
 	}
 	return string(bytes.TrimRight(line, " \t"))
@@ -155,4 +179,21 @@ func (s Span) Locate(...string) policy.Location {
 	}
 	at.EndColumn = max(at.EndColumn, at.Column+1)
 	return at
+}
+
+func (s *Source) holdsSecretOnce(number int) bool {
+	s.mu.Lock()
+	holds, isJudged := s.judged[number]
+	s.mu.Unlock()
+	if isJudged {
+		return holds
+	}
+	holds = s.HoldsSecret(number)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.judged == nil {
+		s.judged = map[int]bool{}
+	}
+	s.judged[number] = holds
+	return holds
 }

@@ -140,9 +140,6 @@ func (t *Tree) Protect(name, why string) {
 	t.protected[name] = cmp.Or(t.protected[name], why)
 }
 
-// Shared is the reason to protect a file that is deployed more than once. It may be rewritten if all its users need the same.
-const Shared = "several overlays, releases or roots share it"
-
 // Protection returns the reason that [Tree.Protect] was given for a name, or "".
 func (t *Tree) Protection(name string) string {
 	t = t.shared()
@@ -213,4 +210,12 @@ func ReadAll(r io.Reader) ([]byte, error) {
 		return nil, limits.FileSize
 	}
 	return data, err
+}
+
+// SourceNames returns the files whose text has been read, in order.
+func (t *Tree) SourceNames() []string {
+	t = t.shared()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Sorted(maps.Keys(t.sources))
 }

@@ -113,7 +113,7 @@ func parseInline(holder *doctree.Node) ([]*doctree.Node, []*yamljson.SyntaxError
 		document.Walk(func(n *doctree.Node) { n.Span, n.Sensitive = place(n.Span), holder.Sensitive })
 	}
 	for _, err := range errs {
-		isHidden := holder.Sensitive || inner.IsHidden(int(err.Span.Line))
+		isHidden := holder.Sensitive || inner.HoldsSecret(int(err.Span.Line))
 		err.Span = place(err.Span)
 		if isHidden && err.Span.Source != nil {
 			err.Span.Source.Hide(int(err.Span.Line), int(err.Span.Line))

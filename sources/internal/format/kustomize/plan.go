@@ -108,7 +108,7 @@ func (p *plan) refuse(limit limits.Limit, at policy.Locator) {
 }
 
 func (p *plan) pipeRemedy(flags string) string {
-	return "pipe in the built manifests: kustomize build " + flags + p.top + " | fargatelint check INFRA_DIR -"
+	return "pipe in the built manifests: kustomize build " + flags + policy.ShellWord(p.top) + " | fargatelint check INFRA_DIR -"
 }
 
 // unresolved records something that has to be left out. Its cause is ref followed by predicate:

@@ -143,7 +143,7 @@ func (r *root) addMissing(s *site, name string, call published.Call, remedy stri
 			unread.Kind = policy.Remote
 			return &unread
 		}
-		why := *r.Because(name+" is not on disk, and may "+cause, remedy, s.at)
+		why := *r.Doubt(policy.Remote, name, name+" is not on disk, and may "+cause, remedy, s.at)
 		if !isLocalSource(call.Source) && call.Source != "" {
 			repository, dir := splitSource(call.Source)
 			why.Missing = repository + "//" + dir

@@ -34,6 +34,8 @@ type Options struct {
 	IsThisRepository func(url string) bool
 	// Cluster is that of the configuration. A root then gives only the environment of that name, if it has one.
 	Cluster string
+	// WithoutDefaults makes each variable of a root unknown unless it is given a value.
+	WithoutDefaults bool
 
 	// clustersOnly leaves out all but clusters and profiles, to see what they depend on.
 	clustersOnly bool

@@ -17,7 +17,8 @@ import (
 func (m *instance) variable(d *config.Declaration) *lang.Value {
 	address := m.prefix + d.Address
 	fallback := func() *lang.Value {
-		if expression, set := d.Arguments["default"]; set {
+		isLeftOpen := m.opts.WithoutDefaults && m.prefix == ""
+		if expression, set := d.Arguments["default"]; set && !isLeftOpen {
 			return m.Eval(expression, lang.Scope{Level: m.level, At: m.at}, address)
 		}
 		return m.unset(d)

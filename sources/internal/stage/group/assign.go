@@ -141,10 +141,10 @@ func (a *assignment) assignObjects(u *read.Unit, objects []input.Object, owners 
 	for _, found := range objects {
 		for _, c := range a.referredTo(u, found.In, owners) {
 			object := found.Object
-			if object.Cluster = c.Cluster; found.Namespaced && object.Namespace.Is("") {
+			if found.Namespaced && object.Namespace.Is("") {
 				object.Namespace = policy.Known(namespace)
 			}
-			c.Objects.All = append(c.Objects.All, &object)
+			c.Objects = append(c.Objects, &object)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -81,7 +80,6 @@ func (g *Grouping) Inventory(tree *filetext.Tree, live input.Result) *policy.Inv
 			c.DeclaredIn = append(c.DeclaredIn, g.opts.Title(u.Name))
 		}
 		c.Workloads, c.WorkloadsIn = distinct(c.Workloads), slices.Compact(c.WorkloadsIn)
-		kinds.FillTypedLists(&c.Objects)
 		b.inventory.Clusters = append(b.inventory.Clusters, c.Cluster)
 	}
 	return b.inventory

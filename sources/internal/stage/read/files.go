@@ -75,6 +75,13 @@ func (f *Files) Edited(edits map[string][]byte) *Files {
 	return edited
 }
 
+// Without returns the same files, less the units of some formats, which will be read again.
+func (f *Files) Without(drops func(readers.Format) bool) *Files {
+	rest := f.Edited(nil)
+	maps.DeleteFunc(rest.memos, func(key memoKey, _ memo) bool { return drops(key.format) })
+	return rest
+}
+
 // ForgetPastLimit drops what was read from the inputs that together passed a limit of the run,
 // and reports whether there were any. They are all refused when they are read again.
 func (f *Files) ForgetPastLimit() bool {

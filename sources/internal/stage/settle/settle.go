@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
@@ -78,16 +77,4 @@ func AddCharts(units, charts []*read.Unit, configured map[string]bool) []*read.U
 		delete(deployed, u.Name)
 	}
 	return append(slices.DeleteFunc(units, func(u *read.Unit) bool { return u.IsOurs && u.Format != readers.Terraform && deployed[u.Name] }), charts...)
-}
-
-// ProtectShared keeps a file from being rewritten if it is deployed more than once.
-func ProtectShared(tree *filetext.Tree, units []*read.Unit) {
-	uses := map[string]int{}
-	for _, u := range units {
-		for _, name := range slices.Concat(u.Claims, u.Modules) {
-			if uses[name]++; uses[name] == 2 {
-				tree.Protect(name, filetext.Shared)
-			}
-		}
-	}
 }

@@ -119,11 +119,6 @@ type doubtKey struct {
 	cause string
 }
 
-// Because returns the doubt about a module that is not on disk.
-func (e *Evaluator) Because(cause, remedy string, at filetext.Span) *policy.Doubt {
-	return e.Doubt(policy.Remote, cause, cause, remedy, at)
-}
-
 // Doubt returns a [policy.Doubt] with these fields, and the same one each time that it is asked for.
 func (e *Evaluator) Doubt(kind policy.DoubtKind, ref, cause, remedy string, at filetext.Span) *policy.Doubt {
 	key := doubtKey{policy.DoubtID{Kind: kind, Ref: ref}, cause}

@@ -1,0 +1,70 @@
+package sources
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+)
+
+// Edited returns the inputs as they would be if some files had other contents, also where they are
+// read through a link. Its keys are names as in [policy.Location]. It writes nothing, and reads again
+// only the inputs that use those files.
+func (in Inputs) Edited(ctx context.Context, files map[string][]byte) (Inputs, error) {
+	edits := maps.Clone(files)
+	for link, target := range in.head.links() {
+		if text, isEdited := files[target]; isEdited {
+			edits[link] = text
+		}
+	}
+	return in.again(ctx, in.head.over(in.head.files.Edited(edits)))
+}
+
+// Under returns the working tree as other options have it read, with no base. The
+// directories, standard input, and what AWS and the cluster gave, are as they were.
+func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
+	head := in.head.over(in.head.files.Without(func(readers.Format) bool { return true }))
+	opts.Dir, opts.Root = head.opts.Dir, head.opts.Root
+	if len(opts.Paths) == 0 {
+		opts.Paths = []string{"."}
+	}
+	head.opts = opts
+	head.links = sync.OnceValue(head.findLinks)
+	in.Before, in.base = nil, nil
+	return in.again(ctx, head)
+}
+
+// WithoutDefaults returns the working tree as it would be if no variable of a Terraform root had a default, with no base.
+// What differs rests on a default, which a pipeline may overrule with -var.
+func (in Inputs) WithoutDefaults(ctx context.Context) (Inputs, error) {
+	head := in.head.over(in.head.files.Without(func(format readers.Format) bool { return format == readers.Terraform }))
+	head.withoutDefaults = true
+	in.Before, in.base = nil, nil
+	return in.again(ctx, head)
+}
+
+func (in Inputs) again(ctx context.Context, head *side) (Inputs, error) {
+	in.head = head
+	if err := head.read(ctx); err != nil {
+		return Inputs{}, err
+	}
+	clusters := head.group(in.liveProfiles, in.base)
+	if err := clusters.Validate(); err != nil {
+		return Inputs{}, err
+	}
+	clusters.Try(in.profilesOf)
+	in.After = in.after(clusters)
+	in.noteBaseFailures()
+	return in, nil
+}
+
+// WithProfiles returns the inputs as they are in Before, and in After as they would be
+// if each cluster had other profiles. Nothing is read again, and no workload changes its cluster.
+func (in Inputs) WithProfiles(profilesOf func(*policy.Cluster) []*policy.Profile) Inputs {
+	clusters := in.head.group(in.liveProfiles, in.base)
+	clusters.Try(profilesOf)
+	in.Before, in.After, in.profilesOf = in.After, in.after(clusters), profilesOf
+	return in
+}
