@@ -9,8 +9,8 @@ type Assumption struct {
 	Component string
 	// Addon is set for an EKS add-on, and Default too if it is there only because the cluster is created.
 	Addon, Default bool
-	// Doubt says why the real pods may differ, such as a version that is not pinned. It is empty if they are known not to.
-	Doubt string
+	// Doubt says why the real pods may differ, such as a version that is not pinned. It is nil if they are known not to.
+	Doubt *Doubt
 	// Values names the chart's value that sets a field, by the field's path within the pod, joined with dots.
 	// The paths within the workload's own Service start with "service".
 	Values map[string]string

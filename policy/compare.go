@@ -89,7 +89,8 @@ func withoutProfiles(c *Cluster, side *Inventory, paired map[*Workload]bool) *Cl
 		}
 		for _, w := range other.Workloads {
 			if !seen[w] && !paired[w] {
-				seen[w], empty.Workloads = true, append(empty.Workloads, w)
+				seen[w] = true
+				empty.Workloads = append(empty.Workloads, w)
 			}
 		}
 	}

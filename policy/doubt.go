@@ -1,6 +1,9 @@
 package policy
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // A DoubtKind is a reason why something is not known. Its text is the "reason" in JSON.
 type DoubtKind string
@@ -55,6 +58,14 @@ const (
 	SetAside DoubtKind = "set-aside"
 )
 
+// The kinds of doubt about a finding.
+const (
+	// Unproven is a finding whose evidence is weak, or that holds only on a condition which the inputs do not settle.
+	Unproven DoubtKind = "unproven"
+	// Unlikely is a finding that more likely does not hold, as in one of many clusters that a workload may belong to.
+	Unlikely DoubtKind = "unlikely"
+)
+
 // A Doubt says why something is not known before the deploy.
 //
 // Kind and Ref identify it, and every decision goes by them. Cause and Remedy
@@ -90,7 +101,7 @@ func (d *Doubt) spelling() string {
 	if d == nil {
 		return ""
 	}
-	return "?" + d.Cause
+	return "?" + string(d.Kind) + strconv.Quote(d.Ref)
 }
 
 // Is reports whether there is a doubt, and it has one of the kinds.

@@ -1,5 +1,7 @@
 package policy
 
+import "slices"
+
 // An Inventory is all that was read.
 type Inventory struct {
 	// Clusters is sorted by ID. A workload that may belong to several is in each.
@@ -52,6 +54,23 @@ type Cluster struct {
 
 // IsNamed reports whether the cluster's name is known.
 func (c *Cluster) IsNamed() bool { return c.Name.IsKnown() && c.Name.Text != "" }
+
+// MayTake reports whether a workload in one of some namespaces could matter to Fargate: a
+// profile could select it, or there are no other nodes. nil stands for any namespace.
+func (c *Cluster) MayTake(namespaces []Value) bool {
+	if c.FargateOnly {
+		return true
+	}
+	for _, profile := range c.Profiles {
+		for _, selector := range profile.Selectors {
+			mayMatch := func(namespace Value) bool { return MatchValue(selector.Namespace, namespace) != No }
+			if namespaces == nil || slices.ContainsFunc(namespaces, mayMatch) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // An Environment is one set of inputs for a Terraform root.
 type Environment struct {

@@ -94,7 +94,8 @@ func (s *Selector) match(namespace *Value, labels Labels, why *unknowns) Match {
 		causes.add(s.Namespace.Unknown, namespace.Unknown)
 	}
 	for i := range s.Labels.Items {
-		if result = min(result, matchLabel(&s.Labels.Items[i], labels, &causes)); result == No {
+		result = min(result, matchLabel(&s.Labels.Items[i], labels, &causes))
+		if result == No {
 			return No
 		}
 	}

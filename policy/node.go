@@ -35,7 +35,8 @@ func (p *Pod) FitsFargateNode() (Match, *NodeRequirement) {
 func meetsAll(requirements []NodeRequirement) (Match, *NodeRequirement) {
 	result := Yes
 	for i := range requirements {
-		if result = min(result, requirements[i].metByFargate()); result == No {
+		result = min(result, requirements[i].metByFargate())
+		if result == No {
 			return No, &requirements[i]
 		}
 	}

@@ -89,7 +89,8 @@ func listIndex(step string) int {
 
 // Scalar returns the value at path, which is empty if there is none.
 func (d *Data) Scalar(path ...string) Value {
-	if d = d.Get(path...); d == nil {
+	d = d.Get(path...)
+	if d == nil {
 		return Value{}
 	}
 	return d.Value
@@ -97,7 +98,8 @@ func (d *Data) Scalar(path ...string) Value {
 
 // List returns the items of the list or map at path.
 func (d *Data) List(path ...string) []*Data {
-	if d = d.Get(path...); d == nil {
+	d = d.Get(path...)
+	if d == nil {
 		return nil
 	}
 	return d.Items
@@ -105,7 +107,8 @@ func (d *Data) List(path ...string) []*Data {
 
 // Labels returns the map of strings at path.
 func (d *Data) Labels(path ...string) (labels Labels) {
-	if d = d.Get(path...); d == nil {
+	d = d.Get(path...)
+	if d == nil {
 		return labels
 	}
 	labels.More = d.Value.Unknown

@@ -86,7 +86,8 @@ func (c *Cluster) Place(w *Workload) Placement {
 	switch {
 	case p.Pinned == Yes && optedOut == No:
 		p.Class, p.Pin = OnFargate, pin.Value
-		if p.PinHolds = c.pinHolds(p, &why); p.PinHolds != Maybe {
+		p.PinHolds = c.pinHolds(p, &why)
+		if p.PinHolds != Maybe {
 			why = nil
 		}
 	case len(certain) > 0 && optedOut == No:

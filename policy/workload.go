@@ -14,7 +14,8 @@ const (
 	IgnoreAnnotation = "fargatelint/ignore"
 )
 
-// A Workload is a pod, or an object with a pod template.
+// A Workload is a pod, or an object with a pod template. It is never changed once it has been
+// read: a cluster holds a copy that has its namespace and its [Deployment].
 type Workload struct {
 	Kind            string
 	Name, Namespace Value
@@ -30,20 +31,14 @@ type Workload struct {
 	Replicas int
 	// UID and Phase are set for what came from a cluster.
 	UID, Phase string
-	// AssignedBy says what chose its clusters: "configuration", "provider", "argocd", "flux", "path", "root" or "directory".
-	AssignedBy string
-	// Uncertain is set if the workload may not exist, as with an unknown count.
-	Uncertain *Doubt
+	Deployment
 	// Assumed is set for a workload of an add-on or a well-known chart, which was not read.
 	Assumed *Assumption
 	// Installer is the add-on or release that deploys it, if that is a resource.
 	Installer *Object
 
-	NamespaceAssumed bool // the input gave no namespace
-	FromCluster      bool // it is from a dump or a live list
-	// OtherProject is set if it lies in a lesson or an example apart from its clusters, so that nothing suggests that it is deployed there.
-	OtherProject bool
-	HasTTL       bool // a Job that is deleted some time after it ends
+	FromCluster bool // it is from a dump or a live list
+	HasTTL      bool // a Job that is deleted some time after it ends
 
 	// Source locates fields by their path in the Kubernetes object.
 	Source Locator

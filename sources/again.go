@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
 // Edited returns the inputs as they would be if some files had other contents, also where they are
@@ -25,7 +25,7 @@ func (in Inputs) Edited(ctx context.Context, files map[string][]byte) (Inputs, e
 // Under returns the working tree as other options have it read, with no base. The
 // directories, standard input, and what AWS and the cluster gave, are as they were.
 func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
-	head := in.head.over(in.head.files.Without(func(readers.Format) bool { return true }))
+	head := in.head.over(in.head.files.Without(func(input.UnitKind) bool { return true }))
 	opts.Dir, opts.Root = head.opts.Dir, head.opts.Root
 	if len(opts.Paths) == 0 {
 		opts.Paths = []string{"."}
@@ -39,7 +39,7 @@ func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
 // WithoutDefaults returns the working tree as it would be if no variable of a Terraform root had a default, with no base.
 // What differs rests on a default, which a pipeline may overrule with -var.
 func (in Inputs) WithoutDefaults(ctx context.Context) (Inputs, error) {
-	head := in.head.over(in.head.files.Without(func(format readers.Format) bool { return format == readers.Terraform }))
+	head := in.head.over(in.head.files.Without(func(kind input.UnitKind) bool { return kind == input.RootUnit }))
 	head.withoutDefaults = true
 	in.Before, in.base = nil, nil
 	return in.again(ctx, head)
@@ -54,9 +54,7 @@ func (in Inputs) again(ctx context.Context, head *side) (Inputs, error) {
 	if err := clusters.Validate(); err != nil {
 		return Inputs{}, err
 	}
-	clusters.Try(in.profilesOf)
 	in.After = in.after(clusters)
-	in.noteBaseFailures()
 	return in, nil
 }
 
@@ -64,7 +62,8 @@ func (in Inputs) again(ctx context.Context, head *side) (Inputs, error) {
 // if each cluster had other profiles. Nothing is read again, and no workload changes its cluster.
 func (in Inputs) WithProfiles(profilesOf func(*policy.Cluster) []*policy.Profile) Inputs {
 	clusters := in.head.group(in.liveProfiles, in.base)
-	clusters.Try(profilesOf)
-	in.Before, in.After, in.profilesOf = in.After, in.after(clusters), profilesOf
+	asRead := in.After
+	in.profilesOf = profilesOf
+	in.Before, in.After = asRead, in.after(clusters)
 	return in
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/eksapi"
 	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/remote/live"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
 
 // A LiveScope names a Kubernetes cluster, and the part of it to read.
@@ -152,4 +154,39 @@ func possibleGapReader(clusters []*policy.Cluster) live.Reader[*input.Result] {
 			return c.Place(result.Workloads[0]).Class != policy.Unmatched
 		})
 	}
+}
+
+func (o *Options) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.Timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, o.Timeout)
+}
+
+func fetchProfiles(ctx context.Context, opts *Options) ([]*policy.Profile, error) {
+	if opts.EKS.Cluster == "" {
+		return nil, nil
+	}
+	ctx, cancel := opts.withTimeout(ctx)
+	defer cancel()
+	return eksapi.Fetch(ctx, eksapi.Options(opts.EKS))
+}
+
+// listLive returns the pods of the live cluster, if the options ask for them. The groupings are those of the sides.
+func listLive(ctx context.Context, opts *Options, groupings ...*group.Grouping) (input.Result, error) {
+	if opts.Live == nil {
+		return input.Result{}, nil
+	}
+	var clusters []*policy.Cluster
+	for _, g := range groupings {
+		if g == nil {
+			continue
+		}
+		for _, c := range g.LiveCandidates() {
+			clusters = append(clusters, c.Cluster)
+		}
+	}
+	ctx, cancel := opts.withTimeout(ctx)
+	defer cancel()
+	return readLive(ctx, opts.Live, clusters)
 }

@@ -8,32 +8,24 @@
 package sources
 
 import (
-	"cmp"
 	"context"
-	"io/fs"
+	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/format/eksapi"
+	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/assign"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/collect"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/settle"
 )
 
 // Load reads the inputs.
 func Load(ctx context.Context, opts Options) (*policy.Inventory, error) {
 	inputs, err := Read(ctx, opts, nil)
 	return inputs.After, err
-}
-
-// A Base says what to compare the inputs with.
-type Base struct {
-	// Ref is a git revision, whose merge base with HEAD is read. If it is empty,
-	// the base is the prior state of the plans and previews among the paths.
-	Ref string
-	// Configure may replace the options for a revision, whose files it is given.
-	// Paths, Dir, Root and Fetch stay as they are. It may be nil.
-	Configure func(revision fs.FS, opts *Options)
 }
 
 // Inputs are the result of a load, and what it takes to repeat one over edited files.
@@ -52,83 +44,77 @@ type Inputs struct {
 
 // Read is [Load] for a caller that compares the inputs with a base, or that may want [Inputs.Edited].
 // What git does not hold, such as a dump or standard input, is on both sides of a comparison.
+//
+// Each side goes through six stages: discover, read, settle, group, assign and collect.
+// Each returns a new value, and changes nothing that it was given.
 func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) {
+	if err := opts.Live.validate(); err != nil {
+		return Inputs{}, err
+	}
 	if in.head, err = readWorkingTree(ctx, opts); err != nil {
 		return Inputs{}, err
 	}
-	var earlier *side
-	if base != nil {
-		if earlier, err = readBase(ctx, in.head, *base); err != nil {
-			return Inputs{}, err
-		}
-	}
-	if err := opts.Live.validate(); err != nil {
+	earlier, err := readBase(ctx, in.head, base)
+	if err != nil {
 		return Inputs{}, err
 	}
 	if in.liveProfiles, err = fetchProfiles(ctx, &opts); err != nil {
 		return Inputs{}, err
 	}
-	var candidates []*policy.Cluster
 	if earlier != nil {
 		in.base = earlier.group(in.liveProfiles, nil)
-		candidates = in.base.LiveCandidates()
 	}
 	clusters := in.head.group(in.liveProfiles, in.base)
 	if err := clusters.Validate(); err != nil {
 		return Inputs{}, err
 	}
-	if opts.Live != nil {
-		ctx, cancel := opts.withTimeout(ctx)
-		defer cancel()
-		if in.live, err = readLive(ctx, opts.Live, append(clusters.LiveCandidates(), candidates...)); err != nil {
-			return Inputs{}, err
-		}
+	if in.live, err = listLive(ctx, &opts, clusters, in.base); err != nil {
+		return Inputs{}, err
 	}
-	if in.After = in.after(clusters); earlier != nil {
-		in.Before = earlier.inventory(in.base, in.live)
-		in.noteBaseFailures()
+	if earlier != nil {
+		in.Before = earlier.inventory(in.base, in.live, nil)
 	}
+	in.After = in.after(clusters)
 	return in, nil
 }
 
-func readBase(ctx context.Context, head *side, base Base) (*side, error) {
-	if base.Ref == "" {
-		if !head.hasSnapshot() {
-			return nil, failure.Failf(ErrUsage, "--prior-state needs a plan (terraform show -json) or a Pulumi preview among the paths")
-		}
-		earlier := newSide(head.opts, head.disk, head.fetcher, head.files.Status, nil, head.files)
-		return earlier, earlier.read(ctx)
-	}
-	revision, err := workspace.OpenRevision(ctx, head.disk, head.files.Status, base.Ref)
+// read takes a scope through discover, read and settle. Charts are read after the
+// rest is settled, since one that a release deploys is not rendered by itself too.
+func (s scope) read(ctx context.Context) error {
+	found := settle.WithChartsWhole(discover.Find(s.search(s.paths, s.skip)))
+	reader, err := s.newReader(found)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { _ = revision.Close() }() // all that it gave has been read by then
-	opts := head.opts
-	if base.Configure != nil {
-		base.Configure(revision, &opts)
-		opts.Paths, opts.Dir = head.opts.Paths, head.opts.Dir
+	owned := s.owned()
+	overlays, included := kustomize.Survey(s.files.Tree.View(), found.Dirs[input.OverlayUnit])
+	owned.files.AddNames(included)
+	s.taken.files.AddNames(included)
+
+	files := reader.Documents(ctx, owned.files.Free(reader.DocumentNames), found.Documents)
+	builds := reader.Overlays(ctx, owned.files.Free(overlays))
+	roots := reader.Roots(ctx, owned.modules.Free(found.Dirs[input.RootUnit]), found.Named, s.terraformOptions(s.cluster), files)
+	units := settle.Undeployed(slices.Concat(files, builds, roots))
+	owned.files.Add(units)
+
+	releases, configured, problems, err := s.releases(s.cluster, reader.ChartDirs, owned.files, clusterNames(s.cluster, units))
+	if err != nil {
+		return err
 	}
-	earlier := newSide(opts, head.disk, head.fetcher, head.files.Status, revision, head.files)
-	for _, file := range opts.valueFiles() {
-		revision.UseWorkingTree(earlier.name(file))
-	}
-	err = earlier.read(ctx)
-	return earlier, cmp.Or(revision.Err(), err)
+	units = settle.WithCharts(units, reader.Charts(ctx, releases), configured)
+	units = reader.WithUnknownFolders(units)
+
+	loose := input.Result{Problems: slices.Concat(reader.Values.Problems, problems), Unresolved: found.Unreadable}
+	s.record(found, reader.Namespace, append(units, read.Loose(loose)))
+	return ctx.Err()
 }
 
-func (o *Options) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.Timeout <= 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, o.Timeout)
-}
-
-func fetchProfiles(ctx context.Context, opts *Options) ([]*policy.Profile, error) {
-	if opts.EKS.Cluster == "" {
-		return nil, nil
-	}
-	ctx, cancel := opts.withTimeout(ctx)
-	defer cancel()
-	return eksapi.Fetch(ctx, eksapi.Options(opts.EKS))
+// inventory takes a side's clusters through assign and collect.
+func (s *side) inventory(clusters *group.Grouping, live input.Result, profilesOf func(*policy.Cluster) []*policy.Profile) *policy.Inventory {
+	assigner := assign.New(clusters)
+	inventory := collect.Inventory(collect.Sources{
+		Grouping: clusters, Assigner: assigner, Deployments: assigner.Deployments(), Live: live, Tree: s.files.Tree, ProfilesOf: profilesOf,
+	})
+	inventory.FilesRead, inventory.FilesSkipped = s.filesRead, s.filesSkipped
+	return inventory
 }

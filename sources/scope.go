@@ -3,79 +3,143 @@ package sources
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
-	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/settle"
 )
 
-// takenNames are the files and the Terraform modules that configured clusters have read.
+// A scope is the paths of one configured cluster, or all the rest, on their way through the first three stages.
+type scope struct {
+	*side
+	// cluster is nil for the rest.
+	cluster *ClusterPaths
+	paths   []string
+	// skip holds the paths of the configured clusters, for the rest.
+	skip map[string]bool
+	// taken holds what the scopes before this one have read.
+	taken takenNames
+}
+
+// takenNames are the files and the Terraform modules that are no inputs of their own.
 type takenNames struct{ files, modules settle.Owners }
 
-// readScope takes the paths of a configured cluster, or with none the rest, through the first
-// three stages. Reading and settling take turns, since what one input owns is not read again.
-func (s *side) readScope(ctx context.Context, cluster *ClusterPaths, paths []string, skip map[string]bool, taken takenNames) error {
-	found := discover.Find(s.search(paths, skip))
-	settle.LeaveChartsWhole(&found)
-
-	scope, owned, modules := &group.Scope{}, maps.Clone(taken.files), taken.modules.Free(found.Dirs[readers.Terraform])
-	reader := &read.Scope{Files: s.files, Namespace: s.opts.Namespace, ChartDirs: found.Dirs[readers.Chart]}
-	if cluster != nil {
-		scope.Configured = &group.Configured{Name: cluster.Name, HasProfilePaths: len(cluster.Profiles) > 0, FargateOnly: cluster.FargateOnly}
-		reader.ID, reader.Namespace = "cluster "+cluster.Name, cmp.Or(reader.Namespace, cluster.Namespace)
-		owned, modules = settle.Owners{}, found.Dirs[readers.Terraform]
+// readScopes reads the paths of each configured cluster, and then the rest.
+func (s *side) readScopes(ctx context.Context) error {
+	s.scopes, s.filesRead, s.filesSkipped, s.matched, s.others = nil, 0, 0, map[string]bool{}, nil
+	if err := s.checkConfiguredPaths(); err != nil {
+		return err
 	}
-	reader.Namespace = cmp.Or(reader.Namespace, "default")
+	named := s.names(s.opts.Paths)
+	mapped := map[string]bool{}
+	for i := range s.opts.Clusters {
+		for _, name := range s.matches(slices.Concat(s.opts.Clusters[i].Profiles, s.opts.Clusters[i].Workloads)) {
+			mapped[name] = true
+		}
+	}
+	rest := slices.DeleteFunc(slices.Clone(named), func(name string) bool { return workspace.HasAncestor(mapped, name) })
+	// What a configured cluster has read is no input of the rest.
+	taken := takenNames{files: settle.Owners{}, modules: settle.Owners{}}
+	for i := range s.opts.Clusters {
+		mapping := &s.opts.Clusters[i]
+		profiles, workloads := s.matches(mapping.Profiles), overlap(s.matches(mapping.Workloads), named)
+		if len(rest) == 0 && len(workloads)+len(overlap(profiles, named)) == 0 {
+			continue // every path is another cluster's
+		}
+		if err := (scope{s, mapping, slices.Concat(profiles, workloads), nil, taken}).read(ctx); err != nil {
+			return err
+		}
+	}
+	return scope{s, nil, rest, mapped, taken}.read(ctx)
+}
+
+func (s *side) checkConfiguredPaths() error {
+	var paths []string
+	for _, cluster := range s.opts.Clusters {
+		paths = slices.Concat(paths, cluster.Profiles, cluster.Workloads, cluster.VarFiles)
+	}
+	for _, chart := range s.opts.Charts {
+		paths = append(append(paths, chart.Path), chart.Values.Files...)
+	}
+	for _, name := range s.matches(paths) {
+		switch _, err := s.fs.Stat(name); {
+		case s.isBase():
+		case errors.Is(err, fs.ErrNotExist):
+			return failure.Failf(ErrMissing, "%s is in the configuration, but does not exist", name)
+		case errors.Is(err, failure.ErrOutside):
+			return failure.Failf(ErrUsage, "%s is in the configuration, but outside the repository", name)
+		}
+	}
+	return nil
+}
+
+// overlap returns the paths that lie within both sets.
+func overlap(a, b []string) []string {
+	var both []string
+	for _, sets := range [][2][]string{{a, b}, {b, a}} {
+		other := workspace.SetOf(sets[1])
+		for _, name := range sets[0] {
+			if workspace.HasAncestor(other, name) && name != read.Stdin {
+				both = append(both, name)
+			}
+		}
+	}
+	return both
+}
+
+// owned returns what the scope is not to read. Configured clusters may share their inputs.
+func (s scope) owned() takenNames {
+	if s.cluster != nil {
+		return takenNames{settle.Owners{}, settle.Owners{}}
+	}
+	return takenNames{maps.Clone(s.taken.files), maps.Clone(s.taken.modules)}
+}
+
+// newReader returns the reader of the scope's units.
+func (s scope) newReader(found discover.Found) (*read.Scope, error) {
+	reader := &read.Scope{
+		Files: s.files, Namespace: cmp.Or(s.opts.Namespace, "default"),
+		ChartDirs: found.Dirs[input.ChartUnit], DocumentNames: slices.Sorted(maps.Keys(found.Documents)),
+	}
+	if s.cluster != nil {
+		reader.ID, reader.Namespace = "cluster "+s.cluster.Name, cmp.Or(s.opts.Namespace, s.cluster.Namespace, "default")
+	}
 	var err error
-	if reader.Values, err = s.helmValues(s.opts.Helm); err != nil {
-		return err
-	}
+	reader.Values, err = s.helmValues(s.opts.Helm)
+	return reader, err
+}
 
-	overlays, included := kustomize.Survey(s.files.Tree.View(), found.Dirs[readers.Kustomization])
-	maps.Copy(owned, workspace.SetOf(included))
-	reader.DocumentNames = slices.Sorted(maps.Keys(found.Documents))
-	units := reader.Documents(ctx, owned.Free(reader.DocumentNames), found.Documents)
-	units = slices.Concat(units, reader.Overlays(ctx, owned.Free(overlays)), reader.Roots(ctx, modules, found.Named, s.terraformOptions(cluster), units))
-	units = settle.Undeployed(units)
-	owned.Add(units)
-
-	releases, configured, problems, err := s.releases(cluster, reader.ChartDirs, owned, clusterNames(cluster, units))
-	if err != nil {
-		return err
-	}
-	units = settle.AddCharts(units, reader.Charts(ctx, releases), configured)
-	units = reader.WithUnknownFolders(units)
-	units = append(units, read.Loose(input.Result{Problems: slices.Concat(reader.Values.Problems, problems), Unresolved: found.Unreadable}))
+// record adds the scope to its side, and counts its files.
+func (s scope) record(found discover.Found, namespace string, units []*read.Unit) {
 	slices.SortStableFunc(units, func(a, b *read.Unit) int { return strings.Compare(a.Name, b.Name) })
-
-	taken.files.Add(units)
-	maps.Copy(taken.files, workspace.SetOf(included))
-	maps.Copy(taken.modules, workspace.SetOf(modules))
+	s.taken.files.Add(units)
+	s.taken.modules.AddNames(found.Dirs[input.RootUnit])
 	s.filesRead += found.TerraformFiles + len(found.Documents)
 	for _, u := range units {
-		maps.Copy(taken.modules, workspace.SetOf(u.Modules))
+		s.taken.modules.AddNames(u.Modules)
 		if _, isDocument := found.Documents[u.Name]; isDocument && !u.IsOurs {
-			s.filesRead, s.filesSkipped = s.filesRead-1, s.filesSkipped+1
+			s.filesRead--
+			s.filesSkipped++
 		}
 	}
 	s.others = slices.Concat(s.others, found.Others, slices.Sorted(maps.Keys(found.Documents)))
-	scope.Namespace, scope.Units, scope.Named = reader.Namespace, units, found.Named
-	s.scopes = append(s.scopes, scope)
-	return ctx.Err()
+	result := &group.Scope{Namespace: namespace, Units: units, Named: found.Named}
+	if s.cluster != nil {
+		result.Configured = &group.Configured{Name: s.cluster.Name, HasProfilePaths: len(s.cluster.Profiles) > 0, FargateOnly: s.cluster.FargateOnly}
+	}
+	s.scopes = append(s.scopes, result)
 }
 
 func (s *side) search(paths []string, skip map[string]bool) discover.Search {
@@ -87,89 +151,14 @@ func (s *side) search(paths []string, skip map[string]bool) discover.Search {
 	}
 	search.Also = slices.DeleteFunc(search.Also, func(name string) bool { return name == read.Stdin })
 	for _, pattern := range s.opts.Exclude {
-		if pattern = strings.TrimSuffix(filepath.ToSlash(pattern), "/"); strings.Contains(pattern, "/") {
+		pattern = strings.TrimSuffix(filepath.ToSlash(pattern), "/")
+		if strings.Contains(pattern, "/") {
 			search.Excludes = append(search.Excludes, path.Join(s.name("."), pattern), path.Clean(pattern))
 		} else {
 			search.Excludes = append(search.Excludes, "**/"+pattern)
 		}
 	}
 	return search
-}
-
-func (s *side) helmValues(from HelmValues) (read.Values, error) {
-	return s.files.ParseValues(s.names(from.Files), from.Set, from.SetString)
-}
-
-// releases returns each configured release of the charts in dirs, and one with its defaults for each that
-// no input owns. It also returns the configured charts, and what is malformed in their values.
-func (s *side) releases(cluster *ClusterPaths, dirs []string, owned settle.Owners, names []string) (releases []input.Release, configured map[string]bool, problems []policy.Problem, err error) {
-	// A configured chart owns its dependencies even where it is not deployed.
-	configured, linked := map[string]bool{}, map[string]bool{}
-	for _, chart := range s.opts.Charts {
-		configured[s.name(chart.Path)] = true
-		helm.AddLinked(s.files.Tree, s.name(chart.Path), linked)
-	}
-	for _, dir := range dirs {
-		for _, chart := range s.opts.Charts {
-			if s.name(chart.Path) != dir || chart.Cluster != "" && (cluster == nil || cluster.Name != chart.Cluster) {
-				continue
-			}
-			values, err := s.helmValues(chart.Values)
-			if err != nil {
-				return nil, nil, nil, err
-			}
-			release := input.Release{Chart: dir, Name: policy.Known(chart.Release)}
-			release.Namespace, release.Origin = policy.Known(cmp.Or(s.opts.Namespace, chart.Namespace)), dir
-			if chart.Release != "" {
-				release.Origin = "release " + chart.Release + " of " + dir
-			}
-			values.ApplyTo(&release)
-			releases, problems = append(releases, release), append(problems, values.Problems...)
-		}
-		if !configured[dir] && !linked[dir] && !owned[dir] {
-			releases = append(append(releases, s.environmentReleases(dir, names)...), input.Release{Chart: dir, Context: input.Context{Origin: dir}})
-		}
-	}
-	return releases, configured, problems, nil
-}
-
-// environmentReleases returns a release for each values file of a chart that is named
-// for an environment, or for one of the clusters. With --values there are none.
-func (s *side) environmentReleases(dir string, clusters []string) (releases []input.Release) {
-	for _, file := range s.valuesFiles(dir, ".") {
-		name := envname.OfValuesFile(file)
-		isCluster := slices.ContainsFunc(clusters, func(cluster string) bool { return envname.Same(name, cluster) })
-		if len(s.opts.Helm.Files) == 0 && (isCluster || envname.Of(name) != "") {
-			releases = append(releases, input.Release{
-				Chart: dir, ValueFiles: []string{path.Join(dir, file)}, Context: input.Context{Origin: dir + " with " + file},
-			})
-		}
-	}
-	return releases
-}
-
-// valuesFiles lists a folder of a chart, and goes on into those that may hold values. Names are relative to the chart.
-func (s *side) valuesFiles(chart, folder string) (files []string) {
-	entries, _ := s.fs.ReadDir(path.Join(chart, folder)) // an archive has none
-	for _, entry := range entries {
-		switch name := path.Join(folder, entry.Name()); {
-		case !entry.IsDir():
-			files = append(files, name)
-		case slices.Contains(envname.ValuesFolders, name) || slices.Contains(envname.ValuesFolders, folder):
-			files = append(files, s.valuesFiles(chart, name)...)
-		}
-	}
-	return files
-}
-
-func clusterNames(configured *ClusterPaths, units []*read.Unit) []string {
-	names := []string{cmp.Or(configured, &ClusterPaths{}).Name}
-	for _, u := range units {
-		for _, cluster := range u.Parts[0].Clusters {
-			names = append(names, cluster.Name.Text, cmp.Or(cluster.Environment, u.Environment, &policy.Environment{}).Name)
-		}
-	}
-	return names
 }
 
 func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {

@@ -2,8 +2,6 @@ package sources
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -15,15 +13,12 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
-	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/remote/fetch"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
-	"github.com/fargatelint/fargatelint/sources/internal/stage/settle"
 )
 
 // A side is the inputs as they are, or as they were before a change.
@@ -122,69 +117,6 @@ func (s *side) read(ctx context.Context) error {
 	}
 }
 
-// readScopes reads the paths of each configured cluster, and then the rest.
-func (s *side) readScopes(ctx context.Context) error {
-	s.scopes, s.filesRead, s.filesSkipped, s.matched, s.others = nil, 0, 0, map[string]bool{}, nil
-	if err := s.checkConfiguredPaths(); err != nil {
-		return err
-	}
-	named := s.names(s.opts.Paths)
-	mapped := map[string]bool{}
-	for i := range s.opts.Clusters {
-		for _, name := range s.matches(slices.Concat(s.opts.Clusters[i].Profiles, s.opts.Clusters[i].Workloads)) {
-			mapped[name] = true
-		}
-	}
-	rest := slices.DeleteFunc(slices.Clone(named), func(name string) bool { return workspace.HasAncestor(mapped, name) })
-	// What a configured cluster has read is no input of the rest.
-	taken := takenNames{files: settle.Owners{}, modules: settle.Owners{}}
-	for i := range s.opts.Clusters {
-		mapping := &s.opts.Clusters[i]
-		profiles, workloads := s.matches(mapping.Profiles), overlap(s.matches(mapping.Workloads), named)
-		if len(rest) == 0 && len(workloads)+len(overlap(profiles, named)) == 0 {
-			continue // every path is another cluster's
-		}
-		if err := s.readScope(ctx, mapping, slices.Concat(profiles, workloads), nil, taken); err != nil {
-			return err
-		}
-	}
-	return s.readScope(ctx, nil, rest, mapped, taken)
-}
-
-func (s *side) checkConfiguredPaths() error {
-	var paths []string
-	for _, cluster := range s.opts.Clusters {
-		paths = slices.Concat(paths, cluster.Profiles, cluster.Workloads, cluster.VarFiles)
-	}
-	for _, chart := range s.opts.Charts {
-		paths = append(append(paths, chart.Path), chart.Values.Files...)
-	}
-	for _, name := range s.matches(paths) {
-		switch _, err := s.fs.Stat(name); {
-		case s.isBase():
-		case errors.Is(err, fs.ErrNotExist):
-			return failure.Failf(ErrMissing, "%s is in the configuration, but does not exist", name)
-		case errors.Is(err, failure.ErrOutside):
-			return failure.Failf(ErrUsage, "%s is in the configuration, but outside the repository", name)
-		}
-	}
-	return nil
-}
-
-// overlap returns the paths that lie within both sets.
-func overlap(a, b []string) []string {
-	var both []string
-	for _, sets := range [][2][]string{{a, b}, {b, a}} {
-		other := workspace.SetOf(sets[1])
-		for _, name := range sets[0] {
-			if workspace.HasAncestor(other, name) && name != read.Stdin {
-				both = append(both, name)
-			}
-		}
-	}
-	return both
-}
-
 func (s *side) hasSnapshot() bool {
 	return slices.ContainsFunc(s.scopes, func(sc *group.Scope) bool {
 		return slices.ContainsFunc(sc.Units, func(u *read.Unit) bool { return u.IsSnapshot })
@@ -201,10 +133,4 @@ func (s *side) group(liveProfiles []*policy.Profile, base *group.Grouping) *grou
 		opts.Title = s.revision.LaterName
 	}
 	return group.New(s.scopes, opts, base)
-}
-
-func (s *side) inventory(clusters *group.Grouping, live input.Result) *policy.Inventory {
-	inventory := clusters.Inventory(s.files.Tree, live)
-	inventory.FilesRead, inventory.FilesSkipped = s.filesRead, s.filesSkipped
-	return inventory
 }

@@ -10,8 +10,9 @@ import (
 
 // after returns the inventory of the working tree, which says where the profiles may be if it has none.
 func (in Inputs) after(clusters *group.Grouping) *policy.Inventory {
-	inventory := in.head.inventory(clusters, in.live)
-	if clusters.HasProfile() {
+	inventory := in.head.inventory(clusters, in.live, in.profilesOf)
+	inventory.Unresolved = append(inventory.Unresolved, failedOnlyIn(in.Before, inventory)...)
+	if clusters.HasProfile() || inventory.ProfileCount() > 0 {
 		return inventory
 	}
 	if program := programs.Find(in.head.files.Tree.View(), in.head.others); program != nil {
@@ -29,18 +30,20 @@ func (in Inputs) after(clusters *group.Grouping) *policy.Inventory {
 	return inventory
 }
 
-// noteBaseFailures adds to After the sources that only the base failed to fetch, since the base's own findings are not shown.
-func (in Inputs) noteBaseFailures() {
-	if in.Before == nil {
-		return
+// failedOnlyIn returns the sources that only the base failed to read, since the base's own findings are not shown. before may be nil.
+func failedOnlyIn(before, after *policy.Inventory) (failures []*policy.Doubt) {
+	if before == nil {
+		return nil
 	}
-	now := fetchFailures(in.After)
-	for _, why := range fetchFailures(in.Before) {
-		if !slices.ContainsFunc(now, func(other policy.Doubt) bool { return other.Cause == why.Cause }) {
+	now := fetchFailures(after)
+	for _, why := range fetchFailures(before) {
+		if !slices.ContainsFunc(now, func(other policy.Doubt) bool { return other.ID() == why.ID() }) {
+			why.Ref = "base of " + why.Ref
 			why.Cause, why.Remedy = "in the base, "+why.Cause, "compare what it deployed with the change by hand, or check a plan with --prior-state"
-			in.After.Unresolved = append(in.After.Unresolved, &why)
+			failures = append(failures, &why)
 		}
 	}
+	return failures
 }
 
 func fetchFailures(inventory *policy.Inventory) (failures []policy.Doubt) {
@@ -51,7 +54,7 @@ func fetchFailures(inventory *policy.Inventory) (failures []policy.Doubt) {
 	}
 	for _, problem := range inventory.Problems {
 		if problem.Kind == policy.FetchFailed || problem.Kind == policy.PastLimit {
-			failures = append(failures, policy.Doubt{Kind: problem.Kind, Cause: problem.Message, Origin: problem.Origin})
+			failures = append(failures, policy.Doubt{Kind: problem.Kind, Ref: policy.Locate(problem.Origin).File, Cause: problem.Message, Origin: problem.Origin})
 		}
 	}
 	return failures

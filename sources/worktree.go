@@ -13,6 +13,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 )
 
@@ -59,7 +60,7 @@ func readWorkingTree(ctx context.Context, opts Options) (*side, error) {
 			return nil, failure.Failf(ErrMissing, "%s does not exist", path)
 		}
 		disk.Allow(named)
-		if readers.FormatOf(filepath.ToSlash(named)) != readers.Document && workspace.IsOutside(disk.Name(named)) {
+		if readers.KindOf(filepath.ToSlash(named)) != input.FileUnit && workspace.IsOutside(disk.Name(named)) {
 			disk.Allow(filepath.Dir(named)) // it stands for its whole directory
 		}
 	}

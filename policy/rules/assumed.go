@@ -47,14 +47,6 @@ func (p *placed) roleFix() string {
 	}
 }
 
-// doubt caps a finding that holds only if an assumed workload is as it is described.
-func (f *Finding) doubt(w *policy.Workload) {
-	if w.Assumed != nil && w.Assumed.Doubt != "" && !f.isDoubted {
-		f.unsure, f.isDoubted = true, true
-		f.Message += " (" + w.Assumed.Doubt + ")"
-	}
-}
-
 // turnsOnLabels reports whether a selector for w's namespace has labels. If none has, any version of w goes to the same place.
 func (s *scope) turnsOnLabels(w *policy.Workload) bool {
 	return slices.ContainsFunc(s.cluster.Profiles, func(profile *policy.Profile) bool {

@@ -39,7 +39,7 @@ func markExisting(findings, earlier []Finding, changes []policy.Change) {
 		}
 	}
 	identify := func(f *Finding) identity {
-		id := identity{rule: f.Rule, subject: f.Subject, cause: cmp.Or(f.sameAs, f.cause), workload: workloadNow[f.Workload]}
+		id := identity{rule: f.Rule, subject: f.Subject, cause: cmp.Or(f.merging.sameAs, f.cause), workload: workloadNow[f.Workload]}
 		if len(f.Clusters) == 1 {
 			id.cluster = clusterNow[f.Clusters[0]]
 		}
@@ -61,10 +61,11 @@ func markExisting(findings, earlier []Finding, changes []policy.Change) {
 	}
 }
 
-// baseCanTell reports whether a finding on both sides means that it is old. What
-// git does not hold is the same on both sides by construction, so it does not.
-// Running pods are the exception, as they were there before; but their gaps are
-// today's business.
+// baseCanTell reports whether a finding that both sides have is an old one.
+//
+// Both sides share the files that git does not hold, such as piped manifests, so a finding
+// there may well be new. A pod that runs was there before the change, so its findings are
+// old. The exception is a pod that should be on Fargate and is not, which always counts.
 func baseCanTell(f *Finding) bool {
 	if f.Workload != nil && f.Workload.Observed() && !f.Has(Gap) {
 		return true
@@ -72,26 +73,6 @@ func baseCanTell(f *Finding) bool {
 	declared := f.declaration()
 	isLive := f.Workload != nil && f.Workload.FromCluster && declared.Line == 0
 	return !f.Has(needsDrift) && !declared.Untracked && !isLive
-}
-
-// dropRepeatedHits keeps only the finding that blames the change, of the two
-// that a workload gets when a change captures it. One that --strict asks for stays.
-func dropRepeatedHits(findings []Finding) []Finding {
-	type identity struct {
-		cluster *policy.Cluster
-		owner   policy.Owner
-		origin  string
-	}
-	identify := func(f *Finding) identity { return identity{f.Clusters[0], policy.OwnerOf(f.Workload), f.origin()} }
-	captured := map[identity]bool{}
-	for i := range findings {
-		if f := &findings[i]; f.Has(Gap) && f.cause == causeCaptured {
-			captured[identify(f)] = true
-		}
-	}
-	return slices.DeleteFunc(findings, func(f Finding) bool {
-		return f.Has(Gap|Healthy) && f.cause != causeCaptured && captured[identify(&f)]
-	})
 }
 
 // moved returns a move as a workload that can be reported.

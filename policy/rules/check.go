@@ -28,7 +28,7 @@ func run(base, inventory *policy.Inventory, opts Options, changes []policy.Chang
 				rule.checkChange(s, &changes[i])
 			}
 		})
-		findings = append(findings, s.merged()...)
+		findings = append(findings, acrossReplicas(s.findings)...)
 	}
 
 	// With no profile at all the run fails as a whole, and a finding for each pinned pod would mislead.
@@ -56,5 +56,5 @@ func checkCluster(inventory *policy.Inventory, cluster *policy.Cluster, opts Opt
 		}
 	})
 	reportExhaustedSearch(s)
-	return s.merged()
+	return acrossReplicas(s.findings)
 }

@@ -61,7 +61,7 @@ func checkInstalledEarly(s *scope) {
 	for i := range s.workloads {
 		p := &s.workloads[i]
 		installer := p.Installer
-		if installer == nil || installer.Order == nil || reported[installer] || !p.isBound() || p.Uncertain != nil || len(p.Certain()) == 0 {
+		if installer == nil || installer.Order == nil || reported[installer] || !p.isBound() || p.Doubts.Has(policy.MayNotExist) || len(p.Certain()) == 0 {
 			continue
 		}
 		// Any profile that may take the pods will do. One from elsewhere may be there already.
@@ -73,18 +73,20 @@ func checkInstalledEarly(s *scope) {
 		}
 		reported[installer] = true
 		profile := p.Certain()[0].Profile
+		waits, outcome := !installer.Data.Scalar("wait").Is("false"), " until they are restarted"
+		if waits {
+			outcome = ", and the apply times out"
+		}
 		f := Finding{
 			At: Place{policy.Locate(installer.Source), "this does not wait for the profile"}, Related: relateSelector(p.Placement),
-			Message: fmt.Sprintf("can be created before its profile %q in a cluster with no nodes; its pods then stay Pending", profile.Name),
+			Message: fmt.Sprintf("can be created before its profile %q in a cluster with no nodes; its pods then stay Pending%s", profile.Name, outcome),
 			Fix:     s.waitFix(installer, declared[profile]),
 		}
 		if isBeforeCompute(installer) {
 			f.At.Location = p.Locate()
 		}
-		if installer.Data.Scalar("wait").Is("false") {
-			f.Severity, f.Message = Notice, f.Message+" until they are restarted"
-		} else {
-			f.Message += ", and the apply times out"
+		if !waits {
+			f.Severity = Notice
 		}
 		s.reportWorkload(p, f)
 	}

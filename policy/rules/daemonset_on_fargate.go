@@ -33,10 +33,10 @@ func checkDaemonSet(s *scope, p *placed) {
 		f.Repair = p.offFargateNodesRepair()
 	}
 	if fits == policy.Maybe {
-		f.unsure = true
+		f.doubts = weak
 		f.Message = "may get a Pending pod for each Fargate node: it tolerates their taint, and its node constraints may admit them"
 	}
-	f.doubt(p.Workload)
+	f.doubt(described(p.Workload))
 	s.reportWorkload(p, f)
 }
 

@@ -16,7 +16,7 @@ var fargateToleration = Rule{
 
 func checkFargateToleration(s *scope, p *placed) {
 	// A description of a chart need not have all its node constraints, and another lesson's cluster may have no Fargate nodes.
-	if p.Pod.ToleratesFargate == nil || p.Class != policy.Unmatched || p.IsDaemon() || p.Assumed != nil || p.OtherProject {
+	if p.Pod.ToleratesFargate == nil || p.Class != policy.Unmatched || p.IsDaemon() || p.Assumed != nil || p.Doubts.Has(policy.SetAside) {
 		return
 	}
 	fits, _ := p.Pod.FitsFargateNode()

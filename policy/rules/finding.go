@@ -33,6 +33,8 @@ type Finding struct {
 	Existing bool
 	// Repair is the change to the inputs that removes the finding, if the rule knows one.
 	Repair *policy.Repair
+	// Unknown is set for a finding that reports a doubt.
+	Unknown *policy.Doubt
 
 	traits  Trait
 	profile *policy.Profile
@@ -40,20 +42,9 @@ type Finding struct {
 	object *policy.Data
 	// cause tells apart the findings of one rule on one subject. It holds no line number and no secret.
 	cause string
-	// sameAs stands in for cause between the sides of a comparison, if it is set.
-	sameAs string
-	// reason is equal for unknowns that one thing would settle: a missing module, or the block that they come from.
-	reason string
-	// silencers tells apart replicas that different ignores cover.
-	silencers string
-	// shownFor names the cluster whose message this is, if those of the others differ.
-	shownFor string
-	// namesClusters is set once the message says in which clusters the finding holds.
-	namesClusters bool
-	// unsure caps the severity at a warning, whatever the configuration says.
-	unsure bool
-	// isDoubted is set once the message says that an assumed workload may differ.
-	isDoubted bool
+	// doubts say why the finding may not hold. [Grade] lowers it for them, and its message ends with them.
+	doubts  policy.Doubts
+	merging merging
 }
 
 // A Place is a location and what to say about it.
@@ -88,9 +79,12 @@ func clusterIDs(clusters []*policy.Cluster) []string {
 	return ids
 }
 
-// finish puts findings in their order, the most important first, and fingerprints them.
+// finish words findings, puts them in their order, the most important first, and fingerprints them.
 func finish(findings []Finding) []Finding {
 	findings = acrossEnvironments(findings)
+	for i := range findings {
+		findings[i].Message = findings[i].sentence()
+	}
 	order := make([]*Finding, len(findings))
 	for i := range findings {
 		order[i] = &findings[i]

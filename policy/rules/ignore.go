@@ -20,7 +20,8 @@ func silence(findings []Finding, inventory *policy.Inventory, opts Options, comp
 					used[i], ignored = true, true
 				}
 			}
-			if f.Severity = severity(&f, opts); !ignored && f.Severity != Off {
+			f.Severity = severity(&f, opts)
+			if !ignored && f.Severity != Off {
 				kept = append(kept, f)
 			}
 		}
@@ -42,10 +43,7 @@ func severity(f *Finding, opts Options) Severity {
 			result = configured
 		}
 	}
-	if f.unsure {
-		return min(result, Warning)
-	}
-	return result
+	return Grade(result, f.doubts)
 }
 
 // silencersOf spells the ignores that cover a pod rather than its controller, so

@@ -46,7 +46,8 @@ func indexIgnores(ignores []policy.Ignore) ignoreIndex {
 			index.comments[key] = append(index.comments[key], comment{index: i, first: ignore.FirstLine, last: ignore.LastLine})
 		default:
 			text := slices.MinFunc(append(plainTexts(ignore.Subject), ""), func(a, b string) int { return cmp.Or(uses[a]-uses[b], len(b)-len(a)) })
-			if index.byText[text] = append(index.byText[text], i); !slices.Contains(index.lengths, len(text)) {
+			index.byText[text] = append(index.byText[text], i)
+			if !slices.Contains(index.lengths, len(text)) {
 				index.lengths = append(index.lengths, len(text))
 			}
 		}

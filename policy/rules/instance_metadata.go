@@ -38,7 +38,7 @@ func checkInstanceMetadata(s *scope, p *placed) {
 		return
 	}
 	f := Finding{
-		cause: "role", unsure: true,
+		cause: "role", doubts: weak,
 		Message: fmt.Sprintf("may get no AWS credentials: its service account %q has no IAM role, and Fargate has no node role to fall back on", p.Pod.ServiceAccount),
 		Fix:     p.roleFix(),
 		At:      Place{policy.Locate(account.Source, "metadata", "annotations"), "no role is given here"},

@@ -28,7 +28,7 @@ func checkInvalidInputs(s *scope) {
 		at := policy.Locate(problem.Origin)
 		f := Finding{
 			Subject: problem.Subject, Message: problem.Message, Fix: problem.Fix, Repair: problem.Repair,
-			cause: problem.Message + "\x00" + at.File, sameAs: problem.Message + "\x00" + problem.Digest, At: Place{Location: at},
+			cause: problem.Message + "\x00" + at.File, merging: merging{sameAs: problem.Message + "\x00" + problem.Digest}, At: Place{Location: at},
 		}
 		if s.base == nil || wasMalformed[at.File] || wasMalformed[problem.Digest] {
 			f.Severity = [...]Severity{policy.No: Error, policy.Maybe: Warning, policy.Yes: Notice}[problem.Unrelated]

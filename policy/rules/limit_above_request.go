@@ -38,7 +38,7 @@ func checkLimitAboveRequest(s *scope, p *placed) {
 			At:      Place{p.LocateInPod(path...), "never reached"},
 			Related: relateSelector(p.Placement),
 		}
-		f.doubt(p.Workload)
+		f.doubt(described(p.Workload))
 		s.reportWorkload(p, f)
 	}
 	report("cpu", "throttled", "vCPU", size.VCPU, func(r policy.Resources) float64 { return float64(r.MilliCPU) / 1000 })

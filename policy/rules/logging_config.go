@@ -87,11 +87,9 @@ func (c loggingCheck) report(f Finding) {
 	f.object, f.Subject, f.cause = o.Data, "ConfigMap/"+o.Namespace.String()+"/"+o.Name.String(), o.Origin+"\x00"+f.cause
 	f.Message = "ConfigMap " + o.Namespace.String() + "/" + o.Name.String() + " " + f.Message
 	if o.Uncertain != nil {
-		f.unsure = true
-		f.Message += " (if it is deployed: " + o.Uncertain.Cause + ")"
+		f.doubt(policy.Existence(o.Uncertain))
 	} else if !o.Namespace.IsKnown() {
-		f.unsure = true
-		f.Message += " (if its namespace is " + loggingNamespace + ")"
+		f.doubt(onCondition("namespace", "if its namespace is "+loggingNamespace))
 	}
 	c.scope.report(f)
 }
@@ -107,7 +105,7 @@ func (c loggingCheck) refuse(what, fix string, at policy.Locator) {
 func (c loggingCheck) reportElsewhere() {
 	if !c.configMap.Name.Is(loggingName) {
 		c.report(Finding{
-			cause: "name", unsure: true,
+			cause: "name", doubts: weak,
 			Message: "is not read, so pods send no logs: Fargate looks only for the name " + loggingName,
 			Fix:     "name it " + loggingName + "; with Kustomize, give its generator the option disableNameSuffixHash: true, and no namePrefix or nameSuffix",
 			At:      Place{policy.Locate(c.configMap.Source, "metadata", "name"), "not " + loggingName},
@@ -115,20 +113,20 @@ func (c loggingCheck) reportElsewhere() {
 		return
 	}
 	f := Finding{
-		cause: "namespace", unsure: true,
+		cause: "namespace", doubts: weak,
 		Message: "is not read, so pods send no logs: Fargate looks only in the namespace " + loggingNamespace,
 		Fix:     "set its namespace to " + loggingNamespace,
 		At:      Place{policy.Locate(c.configMap.Source, "metadata", "namespace"), "not " + loggingNamespace},
 	}
 	if c.configMap.Namespace.Origin == nil {
-		f.Message += fmt.Sprintf(" (it has no namespace, so %q is assumed)", c.configMap.Namespace)
+		f.doubt(policy.AssumedNamespace(c.configMap.Namespace.String()))
 	}
 	c.report(f)
 }
 
 func (c loggingCheck) reportUnlabelled(namespace *policy.Object) {
 	c.scope.report(Finding{
-		object: c.configMap.Data, cause: namespace.Origin + "\x00label", Subject: "Namespace//" + loggingNamespace, unsure: true,
+		object: c.configMap.Data, cause: namespace.Origin + "\x00label", Subject: "Namespace//" + loggingNamespace, doubts: weak,
 		Message: "Namespace " + loggingNamespace + " lacks the label " + loggingNamespace + `: enabled, so a fault in aws-logging is not refused when it is applied, and shows only as "Disabled logging" when a pod starts`,
 		Fix:     "add the label " + loggingNamespace + ": enabled",
 		At:      Place{policy.Locate(namespace.Source, "metadata", "labels"), "the label is missing here"},
@@ -171,7 +169,7 @@ func (c loggingCheck) checkData(mayHaveOutput bool) {
 	switch {
 	case mayHaveOutput:
 	case len(items) == 0: // another tool may fill it in
-		c.report(Finding{cause: "empty", unsure: true, Message: "is empty, so pods send no logs", Fix: addOutput, At: Place{at, "no output here"}})
+		c.report(Finding{cause: "empty", doubts: weak, Message: "is empty, so pods send no logs", Fix: addOutput, At: Place{at, "no output here"}})
 	default:
 		c.refuse("has no [OUTPUT] section", addOutput, at)
 	}
@@ -191,7 +189,7 @@ func (c loggingCheck) checkText(file *loggingFile, text fluentBitText) {
 	}
 	if odd := text.misindented(); odd != nil {
 		c.report(Finding{
-			cause: "indentation of " + file.key, unsure: true,
+			cause: "indentation of " + file.key, doubts: weak,
 			Message: fmt.Sprintf("is indented unevenly at %s in %s, so pods may send no logs", odd.word, file.key),
 			Fix:     "indent all headings alike, and all keys alike and deeper",
 			At:      Place{policy.Locate(odd.line.Origin), "this line"},
@@ -207,7 +205,7 @@ func (c loggingCheck) checkSection(file *loggingFile, section *fluentBitSection)
 	}
 	if name := section.entry("Name"); name != nil && name.value.Is("") { // as a chart leaves it, until it is given its values
 		c.report(Finding{
-			cause: "empty name of " + file.section, unsure: true,
+			cause: "empty name of " + file.section, doubts: weak,
 			Message: fmt.Sprintf("has a section [%s] whose Name is empty, so pods may send no logs", file.section),
 			Fix:     "give it a value",
 			At:      Place{policy.Locate(name.line.Origin), "no value here"},
@@ -221,7 +219,7 @@ func (c loggingCheck) checkSection(file *loggingFile, section *fluentBitSection)
 		c.checkVariable(entry.line)
 		if slices.ContainsFunc([]string{"Kube_URL", "Kube_CA_File", "Kube_Token_File", "Kube_Token_Command"}, entry.is) {
 			c.report(Finding{
-				cause: entry.word.String(), unsure: true,
+				cause: entry.word.String(), doubts: weak,
 				Message: fmt.Sprintf("sets %s, which Fargate sets itself, so pods may send no logs", entry.word),
 				Fix:     "remove the line",
 				At:      Place{policy.Locate(entry.line.Origin), "this belongs to Fargate"},
@@ -234,8 +232,8 @@ func (c loggingCheck) checkVariable(line policy.Value) {
 	const fix = "write the value itself"
 	if name := environmentVariable.FindString(line.Text); name != "" {
 		c.refuse("uses the environment variable "+policy.Value{Text: name, Sensitive: line.Sensitive}.String(), fix, line.Origin)
-	} else if why := line.Unknown; why != nil && strings.HasPrefix(why.Cause, "${") { // the cause of a placeholder starts with it
-		name, _, _ = strings.Cut(why.Cause, "}")
+	} else if why := line.Unknown; why.Is(policy.Placeholder) && strings.HasPrefix(why.Ref, "${") {
+		name = strings.TrimSuffix(why.Ref, "}")
 		c.report(Finding{
 			cause: "placeholder " + name, Severity: Notice,
 			Message: "holds " + name + `}; unless that is filled in before it is applied, Fargate refuses it, and the events of pods say "Disabled logging"`,
@@ -248,7 +246,7 @@ func (c loggingCheck) checkVariable(line policy.Value) {
 func checkLoggingAnnotation(s *scope, p *placed) {
 	if state, isFaulty := p.Pod.Annotations.Get("Logging"); isFaulty && p.Class == policy.OnFargate {
 		s.reportWorkload(p, Finding{
-			unsure:  true,
+			doubts:  weak,
 			Message: fmt.Sprintf("sends no logs: its Logging annotation says %s", quoted(state.Value)),
 			Fix:     `look for the event "Disabled logging" in kubectl describe pod, correct the ConfigMap aws-observability/aws-logging, and restart the pod`,
 			At:      Place{p.LocateInPod("metadata", "annotations", "Logging"), "Fargate wrote this"},

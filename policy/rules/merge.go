@@ -1,117 +1,155 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
 
-// merged returns a cluster's findings, with one for all the replicas of a
-// controller, and none from a dumped controller that its pods have already.
-func (s *scope) merged() []Finding {
-	type group struct {
-		rule, cause, silencers string
-		owner                  policy.Owner
-	}
-	first := map[group]int{}
-	merged := s.findings[:0]
-	for _, f := range s.findings {
-		if f.Workload == nil || !f.Workload.Observed() || f.Workload.Controller.Kind == "" {
-			merged = append(merged, f)
-			continue
-		}
-		key := group{f.Rule, f.cause, f.silencers, policy.OwnerOf(f.Workload)}
-		i, seen := first[key]
-		switch {
-		case !seen:
-			first[key] = len(merged)
-			merged = append(merged, f)
-		case f.Workload.Name.Text < merged[i].Workload.Name.Text:
-			f.Count += merged[i].Count
-			merged[i] = f
-		default:
-			merged[i].Count += f.Count
-		}
-	}
+// All merging of findings is here. One finding stands for the replicas of a controller,
+// then for the clusters that share its subject, and last for the environments of a root.
 
-	reported := map[group]bool{}
-	for key := range first {
-		reported[group{rule: key.rule, owner: key.owner}] = true
-	}
-	merged = slices.DeleteFunc(merged, func(f Finding) bool {
-		w := f.Workload
-		return w != nil && w.FromCluster && !w.Observed() && reported[group{rule: f.Rule, owner: policy.OwnerOf(w)}]
-	})
-	for i := range merged {
-		if f := &merged[i]; f.Workload != nil {
-			f.Message = who(f.Workload, f.Count) + " " + f.Message
-		}
-	}
-	return merged
+// merging is what a finding needs in order to be joined with others.
+type merging struct {
+	// silencers tells apart replicas that different ignores cover.
+	silencers string
+	// sameAs stands in for the cause between the sides of a comparison, if it is set.
+	sameAs string
+	// settledBy is equal for unknowns that one thing would settle: a missing module, or the block that they come from.
+	settledBy string
+	// candidates counts the clusters that the workload may belong to.
+	candidates int
+	// differs is set if the message is that of the first cluster, and the others have another.
+	differs bool
+	// hasManyOrigins is set if the finding stands for the copies of a workload in several environments.
+	hasManyOrigins bool
 }
 
-// acrossClusters reports once what holds in several clusters. If a workload may
-// belong to others as well, where it does not hold, it is at most a warning.
+// join folds each finding into the first that shares a key with it. absorb may refuse, and the finding then stands by itself.
+func join[Key comparable](findings []Finding, keysOf func(*Finding) []Key, absorb func(kept, other *Finding) bool) []Finding {
+	first := map[Key]int{}
+	joined := findings[:0]
+	for _, f := range findings {
+		keys := keysOf(&f)
+		known := slices.IndexFunc(keys, func(key Key) bool { _, found := first[key]; return found })
+		if known >= 0 && absorb(&joined[first[keys[known]]], &f) {
+			continue
+		}
+		for _, key := range keys {
+			first[key] = len(joined)
+		}
+		joined = append(joined, f)
+	}
+	return joined
+}
+
+// acrossReplicas leaves one finding for all the pods of a controller in one cluster, that of
+// the pod whose name sorts first. A dumped controller does not repeat what its pods have.
+func acrossReplicas(findings []Finding) []Finding {
+	type ruleOnOwner struct {
+		rule  string
+		owner policy.Owner
+	}
+	type identity struct {
+		ruleOnOwner
+		cause, silencers string
+	}
+	ofPods := map[ruleOnOwner]bool{}
+	findings = join(findings, func(f *Finding) []identity {
+		if f.Workload == nil || !f.Workload.Observed() || f.Workload.Controller.Kind == "" {
+			return nil
+		}
+		on := ruleOnOwner{f.Rule, policy.OwnerOf(f.Workload)}
+		ofPods[on] = true
+		return []identity{{on, f.cause, f.merging.silencers}}
+	}, func(kept, other *Finding) bool {
+		count := kept.Count + other.Count
+		if other.Workload.Name.Text < kept.Workload.Name.Text {
+			*kept = *other
+		}
+		kept.Count = count
+		return true
+	})
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		w := f.Workload
+		return w != nil && w.FromCluster && !w.Observed() && ofPods[ruleOnOwner{f.Rule, policy.OwnerOf(w)}]
+	})
+}
+
+// dropRepeatedHits keeps only the finding that blames the change, of the two
+// that a workload gets when a change captures it. One that --strict asks for stays.
+func dropRepeatedHits(findings []Finding) []Finding {
+	type identity struct {
+		cluster *policy.Cluster
+		owner   policy.Owner
+		origin  string
+	}
+	identify := func(f *Finding) identity { return identity{f.Clusters[0], policy.OwnerOf(f.Workload), f.origin()} }
+	captured := map[identity]bool{}
+	for i := range findings {
+		if f := &findings[i]; f.Has(Gap) && f.cause == causeCaptured {
+			captured[identify(f)] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		return f.Has(Gap|Healthy) && f.cause != causeCaptured && captured[identify(&f)]
+	})
+}
+
+// acrossClusters reports once what holds in several clusters, and each unknown once.
 func acrossClusters(findings []Finding, inventory *policy.Inventory) []Finding {
 	type identity struct {
-		rule, cause string
-		workload    *policy.Workload
-		profile     *policy.Profile
-		object      *policy.Data
-		file        string
+		rule, cause     string
+		workload        *policy.Workload
+		profile         *policy.Profile
+		object          *policy.Data
+		file, settledBy string
 	}
-	first := make(map[identity]int, len(findings))
-	merged := findings[:0]
-	for _, f := range findings {
-		key := identity{rule: f.Rule, cause: f.cause, workload: f.Workload, profile: f.profile, object: f.object}
-		switch {
-		case f.Has(UnknownInput) && f.Clusters == nil:
-			key = identity{rule: f.Rule, cause: f.cause}
-		case f.Has(UnknownInput):
-			key = identity{rule: f.Rule, cause: f.cause, file: f.At.File}
-		case f.Workload == nil && f.profile == nil && f.object == nil:
-			merged = append(merged, f)
-			continue
-		}
-		reason := identity{rule: f.Rule, file: f.reason}
-		i, seen := first[key]
-		if j, hasSame := first[reason]; !seen && hasSame && f.reason != "" {
-			i, seen = j, true
-		}
-		if seen && !f.Has(UnknownInput) && slices.Contains(merged[i].Clusters, f.Clusters[0]) {
-			seen = false // twins within one cluster, such as two containers of one name
-		}
-		if !seen {
-			if first[key] = len(merged); f.reason != "" {
-				first[reason] = len(merged)
+	findings = join(findings, func(f *Finding) []identity {
+		if !f.Has(UnknownInput) {
+			if f.Workload == nil && f.profile == nil && f.object == nil {
+				return nil
 			}
-			merged = append(merged, f)
-			continue
+			return []identity{{rule: f.Rule, cause: f.cause, workload: f.Workload, profile: f.profile, object: f.object}}
 		}
-		kept := &merged[i]
-		kept.traits |= f.traits & Outage
-		kept.Severity, kept.unsure = min(kept.Severity, f.Severity), kept.unsure || f.unsure
-		if f.Has(UnknownInput) && f.At.String() != kept.At.String() {
-			kept.Related = append(slices.Clip(kept.Related), Place{f.At.Location, "likewise, " + f.cause})
+		keys := []identity{{rule: f.Rule, cause: f.cause}}
+		if f.Clusters != nil {
+			keys[0].file = f.At.File // two roots may each have a var.env
 		}
-		if kept.Message != f.Message && len(kept.Clusters) > 0 {
-			kept.shownFor = "; shown for " + kept.Clusters[0].ID
+		if f.merging.settledBy != "" {
+			keys = append(keys, identity{rule: f.Rule, settledBy: f.merging.settledBy})
 		}
-		if len(f.Clusters) > 0 && !slices.Contains(kept.Clusters, f.Clusters[0]) {
-			kept.Clusters = append(kept.Clusters, f.Clusters[0])
-		}
-	}
+		return keys
+	}, absorbCluster)
 	if len(inventory.Clusters) > 1 {
-		markPartial(merged, inventory)
+		doubtPartial(findings, inventory)
 	}
-	return merged
+	return findings
 }
 
-// fewOfMany is the share of its clusters, as one in so many, below which a finding is only a notice.
+func absorbCluster(kept, other *Finding) bool {
+	isNewCluster := len(other.Clusters) > 0 && !slices.Contains(kept.Clusters, other.Clusters[0])
+	if !isNewCluster && !other.Has(UnknownInput) {
+		return false // twins within one cluster, such as two containers of one name
+	}
+	kept.Severity = min(kept.Severity, other.Severity)
+	kept.traits |= other.traits & Outage
+	kept.merging.differs = kept.merging.differs || kept.Message != other.Message
+	kept.doubt(other.doubts...)
+	if other.Unknown != nil && other.At.String() != kept.At.String() {
+		kept.Related = append(slices.Clip(kept.Related), Place{other.At.Location, "likewise, " + other.Unknown.Cause})
+	}
+	if isNewCluster {
+		kept.Clusters = append(kept.Clusters, other.Clusters[0])
+	}
+	return true
+}
+
+// fewOfMany is the share of its clusters, as one in so many, below which a finding is unlikely.
 const fewOfMany = 5
 
-func markPartial(findings []Finding, inventory *policy.Inventory) {
+// doubtPartial doubts a finding that holds in only some of the clusters that its workload may belong to.
+func doubtPartial(findings []Finding, inventory *policy.Inventory) {
 	type ruleOnWorkload struct {
 		rule     string
 		workload *policy.Workload
@@ -120,28 +158,49 @@ func markPartial(findings []Finding, inventory *policy.Inventory) {
 	candidates := map[*policy.Workload]int{}
 	for _, cluster := range inventory.Clusters {
 		for _, w := range cluster.Workloads {
-			candidates[w]++
+			if w.Doubts.Has(policy.GuessedCluster) {
+				candidates[w]++
+			}
 		}
 	}
 	for i := range findings {
 		f := &findings[i]
-		f.namesClusters = candidates[f.Workload] > 1
-		switch total := candidates[f.Workload]; {
-		case len(f.Clusters) < total:
-			isDoubtful := f.unsure || f.Workload.NamespaceAssumed || len(f.Clusters)*fewOfMany < total
-			f.unsure = true
-			f.Message += fmt.Sprintf(" (only if it is deployed to cluster %s, of the %d that it may belong to)", listed(clusterIDs(f.Clusters), "or"), total)
-			if f.Severity > Notice {
-				f.Fix += "; if it is for another cluster, say so with --cluster or in .fargatelint.yaml"
-			}
-			// With a second doubt it is more likely not to hold. And one warning of a rule is enough to ask for the cluster.
-			key := ruleOnWorkload{f.Rule, f.Workload}
-			if isDoubtful || warned[key] {
-				f.Severity = Notice
-			}
-			warned[key] = f.Severity > Notice || warned[key]
-		case total > 1:
-			f.Message += fmt.Sprintf(" (in each of the %d clusters that it may belong to%s)", total, f.shownFor)
+		f.merging.candidates = candidates[f.Workload]
+		if len(f.Clusters) >= f.merging.candidates {
+			continue
 		}
+		if f.Severity > Notice && !f.doubts.Has(policy.SetAside) {
+			f.Fix += "; if it is for another cluster, say so with --cluster or in .fargatelint.yaml"
+		}
+		f.doubt(f.Workload.Doubts.Find(policy.GuessedCluster))
+		// One warning of a rule is enough to ask for the workload's cluster.
+		key := ruleOnWorkload{f.Rule, f.Workload}
+		if warned[key] || len(f.Clusters)*fewOfMany < f.merging.candidates {
+			f.doubt(unlikely)
+		}
+		warned[key] = warned[key] || Grade(f.Severity, f.doubts) > Notice
 	}
+}
+
+// acrossEnvironments reports once what holds alike in several environments, each of which has its
+// own copy of the workload or profile. It comes after the ignores, which may cover only one of them.
+func acrossEnvironments(findings []Finding) []Finding {
+	type identity struct {
+		rule, cause, subject, at, message string
+		severity                          Severity
+		existing                          bool
+	}
+	return join(findings, func(f *Finding) []identity {
+		if len(f.Clusters) != 1 || f.Clusters[0].Environment == nil {
+			return nil
+		}
+		return []identity{{f.Rule, f.cause, f.Subject, f.At.String(), f.Message + f.conditions(), f.Severity, f.Existing}}
+	}, func(kept, other *Finding) bool {
+		if slices.Contains(kept.Clusters, other.Clusters[0]) {
+			return false
+		}
+		kept.Clusters = append(slices.Clip(kept.Clusters), other.Clusters[0])
+		kept.merging.hasManyOrigins = kept.merging.hasManyOrigins || kept.origin() != other.origin()
+		return true
+	})
 }

@@ -72,7 +72,7 @@ func (s *scope) explainMiss(selector *policy.Selector, w *policy.Workload) []mis
 	var misses []miss
 	if policy.MatchValue(selector.Namespace, w.Namespace) != policy.Yes {
 		how := s.misspelledNamespace(selector, w.Namespace)
-		if how == "" || w.NamespaceAssumed {
+		if how == "" || w.Doubts.Has(policy.GuessedNamespace) {
 			return nil
 		}
 		misses = append(misses, miss{

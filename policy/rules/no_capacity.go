@@ -21,7 +21,7 @@ func checkNoCapacity(s *scope, p *placed) {
 		Message: "has nowhere to run: no profile selects it, and the cluster has no other nodes",
 		Fix:     "add a selector for namespace " + p.Namespace.String() + ", or give the pod the namespace and labels of one",
 		At:      Place{p.Locate(), "no profile selects this"},
-		unsure:  p.Kind == "HelmRelease",
+		doubts:  weakIf(p.Kind == "HelmRelease"),
 	}
 	if p.Exemption != "" {
 		f.Message = "has nowhere to run: " + p.Exemption + ", and the cluster has no EC2 nodes"

@@ -31,8 +31,7 @@ func checkOversizedPod(s *scope, p *placed) {
 		f := Finding{cause: resource, Message: "will stay Pending: it needs " + says, Fix: "request less" + inValue, At: at}
 		// Another overlay's LimitRange may never meet this workload.
 		if d := s.sizer.defaultFor(p.Workload, resource); d != nil && fitsFargate(p.Pod.Requests()) && !d.isCertainFor(p.Workload) {
-			f.unsure = true
-			f.Message += " (if the LimitRange of " + d.limitRange.Origin + " applies to it)"
+			f.doubt(onCondition(d.limitRange.Origin, "if the LimitRange of "+d.limitRange.Origin+" applies to it"))
 		}
 		s.reportOnFargate(p, f)
 	}

@@ -40,12 +40,12 @@ func checkPendingPods(s *scope) {
 			Related: relateSelector(p.Placement),
 		}
 		if !slices.ContainsFunc(refusalStarts, func(start string) bool { return strings.Contains(said.Value.Text, start) }) {
-			f.cause, f.unsure, f.Message = "other", true, "is Pending, and the Fargate scheduler says "+quoted(said.Value)
+			f.cause, f.doubts, f.Message = "other", weak, "is Pending, and the Fargate scheduler says "+quoted(said.Value)
 		}
 		var others []string
 		for _, j := range causes[p.Workload] {
 			cause := &s.findings[j]
-			cause.Message += " (it is Pending now; pending-pod quotes the scheduler)"
+			cause.traits |= isPendingNow
 			f.Related = append(f.Related, Place{cause.At.Location, cause.Rule + " reports this"})
 			others = append(others, cause.Rule)
 		}

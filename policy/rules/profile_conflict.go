@@ -27,7 +27,7 @@ func checkProfileConflict(s *scope, p *placed) {
 	// Nobody wrote the CoreDNS that a cluster comes with, so nobody left out its label.
 	// And one selector makes several profiles on purpose, as with one for each zone.
 	isRepeated := !slices.ContainsFunc(hits, func(hit policy.Hit) bool { return hit.Selector.Locate().String() != hits[0].Selector.Locate().String() })
-	f := Finding{unsure: p.IsAddon() && (p.Assumed.Default || isRepeated), At: selectedBy(p), Fix: "narrow a selector, or add the pod label " + pinFor(p.Placement)}
+	f := Finding{doubts: weakIf(p.IsAddon() && (p.Assumed.Default || isRepeated)), At: selectedBy(p), Fix: "narrow a selector, or add the pod label " + pinFor(p.Placement)}
 	if p.Observed() {
 		f.At = Place{p.Locate(), "this pod"}
 	}

@@ -43,7 +43,8 @@ func checkReplacedProfiles(s *scope, change *policy.Change) {
 			names = append(names, strings.Replace(w.OwnerSubject(), "/", " ", 1))
 		}
 		slices.Sort(names)
-		if names = slices.Compact(names); len(names) == 0 {
+		names = slices.Compact(names)
+		if len(names) == 0 {
 			f.Message += "; that deletes any pods that run under it, though none of the workloads read does"
 		} else {
 			f.Message += "; that deletes the pods of " + strings.Join(names, ", ") + " at once, whatever their disruption budgets"

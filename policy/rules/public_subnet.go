@@ -24,8 +24,8 @@ It is a warning if the subnet is public only because nothing in the inputs takes
 type exposure struct {
 	name  string
 	route Place
-	// doubt is the rest of a sentence that says why it may not be.
-	doubt string
+	// doubt says why it may not be.
+	doubt *policy.Doubt
 }
 
 type routing struct {
@@ -44,9 +44,9 @@ func checkPublicSubnets(s *scope) {
 			continue
 		}
 		s.reportProfile(p.profile, Finding{
-			Message: "has the public subnet " + found.name + `, so EKS refuses to create it: the subnet "is not a private subnet"` + found.doubt,
+			Message: "has the public subnet " + found.name + `, so EKS refuses to create it: the subnet "is not a private subnet"`,
 			Fix:     "give the profile only subnets with no route to an internet gateway",
-			At:      placeOf(p.Object, field, "this subnet"), Related: []Place{found.route}, unsure: found.doubt != "",
+			At:      placeOf(p.Object, field, "this subnet"), Related: []Place{found.route}, doubts: policy.Doubts(nil).With(found.doubt),
 		})
 	}
 }
@@ -94,17 +94,18 @@ func (r routing) firstPublic(o *policy.Object, field *policy.Data) (*policy.Data
 	areAll := field.Value.IsKnown() && field.Uncertain == nil
 	for _, item := range field.Items {
 		at, found := r.firstPublic(o, item)
-		if areAll = areAll && found != nil; found == nil {
+		if found == nil {
+			areAll = false
 			continue
 		}
 		if item.Uncertain == nil {
 			return at, found
 		}
-		if first == nil || found.doubt != "" {
+		if first == nil || found.doubt != nil {
 			first, ofFirst = at, found
 		}
 		if subnet := r.target(o, item, "aws_subnet"); subnet != nil && subnet.Uncertain == item.Uncertain {
-			doubted, ofDoubted = at, &exposure{found.name, found.route, " (if that subnet is created: " + item.Uncertain.Cause + ")"}
+			doubted, ofDoubted = at, &exposure{found.name, found.route, onCondition(subnet.Address, "if that subnet is created: "+item.Uncertain.Cause)}
 		}
 	}
 	if areAll {
@@ -130,7 +131,7 @@ func (r routing) exposureOf(o *policy.Object, field *policy.Data) *exposure {
 		isPublic = isPublic && association.Uncertain == nil
 	case subnet != nil && subnet.Data.Get("public") == nil && r.associations[reference{}] == nil && !r.mayBeUsedUnseen(subnet, policy.Value{}):
 		found.route, isPublic = r.public[r.mainTable(subnet)]
-		found.doubt = " (unless something else takes it off the VPC's main route table)"
+		found.doubt = onCondition(subnet.Address, "unless something else takes it off the VPC's main route table")
 	}
 	if !isPublic {
 		return nil

@@ -49,7 +49,7 @@ func checkServicesToKubelet(s *scope, p *placed) {
 	for _, service := range services {
 		if selects(service, p.Workload) == policy.Yes && s.isNearest(p, service) {
 			s.reportOnFargate(p, Finding{
-				cause: "Service/" + service.Name.String(), unsure: true,
+				cause: "Service/" + service.Name.String(), doubts: weak,
 				Message: fmt.Sprintf("cannot be reached on port %d, to which Service %s sends: on Fargate the kubelet holds that port", policy.KubeletPort, service.Name),
 				Fix:     "listen on another port, such as 10260, and make that the Service's targetPort",
 				At:      Place{policy.Locate(service.Source, "spec", "ports"), fmt.Sprintf("this sends to %d", policy.KubeletPort)},

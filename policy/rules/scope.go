@@ -15,28 +15,39 @@ type scope struct {
 	inventory *policy.Inventory
 	// base is the inventory before a change, or nil.
 	base *policy.Inventory
-	// The rest is unset for a check of the inputs as a whole.
+
+	// cluster and the rest are unset for a check of the inputs as a whole.
 	cluster   *policy.Cluster
 	workloads []placed
-	objects   objectIndex
-	services  serviceIndex
-	sizer     *Sizer
-	resources *resourceIndex
-	pins      map[policy.Owner]policy.Value
 	// added marks the profiles that a change adds.
 	added map[*policy.Profile]bool
+	indexes
+	memos
+
+	rule     *Rule
+	findings []Finding
+}
+
+// indexes find the things of one cluster.
+type indexes struct {
+	objects   objectIndex
+	services  serviceIndex
+	resources *resourceIndex
+	sizer     *Sizer
+	pins      map[policy.Owner]policy.Value
 	// started holds the controllers with a pod that runs on Fargate.
-	started     map[policy.Owner]bool
+	started map[policy.Owner]bool
+}
+
+// memos are filled as rules ask for them.
+type memos struct {
 	copies      map[policy.Owner][]*policy.Workload
 	byNamespace map[string][]*placed
-	// pinnedTo names the workloads that have each pin. It and configuredIgnores are made on first use.
+	// pinnedTo names the workloads that have each pin.
 	pinnedTo          map[string][]string
 	configuredIgnores *ignoreIndex
 	misspellings      map[selectorAndValue]string
 	search            patterns.Search
-
-	rule     *Rule
-	findings []Finding
 }
 
 // A placed is a workload that has not finished, with the replicas just like it.
@@ -48,12 +59,13 @@ type placed struct {
 }
 
 func newClusterScope(inventory *policy.Inventory, cluster *policy.Cluster, opts Options) *scope {
-	s := &scope{
-		Options: opts, inventory: inventory, cluster: cluster, objects: indexObjects(cluster.Objects), sizer: NewSizer(cluster), resources: indexResources(cluster),
-		pins: cluster.PinnedOwners(), started: map[policy.Owner]bool{}, misspellings: map[selectorAndValue]string{},
-		workloads: make([]placed, 0, len(cluster.Workloads)),
+	s := &scope{Options: opts, inventory: inventory, cluster: cluster, workloads: make([]placed, 0, len(cluster.Workloads))}
+	objects := indexObjects(cluster.Objects)
+	s.indexes = indexes{
+		objects: objects, services: indexServices(cluster, objects), resources: indexResources(cluster),
+		sizer: NewSizer(cluster), pins: cluster.PinnedOwners(), started: map[policy.Owner]bool{},
 	}
-	s.services = indexServices(cluster, s.objects)
+	s.misspellings = map[selectorAndValue]string{}
 	for _, w := range cluster.Workloads {
 		if w.Finished() {
 			continue
@@ -115,20 +127,14 @@ func (s *scope) report(f Finding) {
 // reportWorkload records a finding whose Message is the rest of a sentence
 // about p. The subject is put in front once its replicas have been counted.
 func (s *scope) reportWorkload(p *placed, f Finding) {
-	f.Workload, f.Subject, f.Count, f.silencers = p.Workload, p.Subject(), p.count, p.silencers
+	f.Workload, f.Subject, f.Count, f.merging.silencers = p.Workload, p.Subject(), p.count, p.silencers
 	if p.Assumed != nil && cmp.Or(f.Severity, s.rule.Severity) == Error && s.turnsOnLabels(p.Workload) {
-		f.doubt(p.Workload)
+		f.doubt(described(p.Workload))
 	}
-	if p.Uncertain != nil {
-		f.unsure = true
-		f.Message += " (if it is deployed: " + p.Uncertain.Cause + ")"
-	}
-	if p.OtherProject {
-		f.Severity, f.Repair = Notice, nil
-		f.Message += " (if it is deployed to this cluster, which is another lesson's or example's; name its directory to say so)"
-	}
-	if p.NamespaceAssumed {
-		f.Message += fmt.Sprintf(" (it has no namespace, so %q is assumed)", p.Namespace)
+	// A guessed cluster is no doubt of a finding that holds in each, which only merging shows.
+	f.doubt(p.Doubts.Find(policy.MayNotExist), p.Doubts.Find(policy.SetAside), p.Doubts.Find(policy.GuessedNamespace))
+	if p.Doubts.Has(policy.SetAside) {
+		f.Repair = nil
 	}
 	s.report(f)
 }
@@ -140,10 +146,7 @@ func (s *scope) reportProfile(profile *policy.Profile, f Finding) {
 	if !profile.Name.IsKnown() {
 		f.cause += "\x00" + profile.Address
 	}
-	if profile.Uncertain != nil {
-		f.unsure = true
-		f.Message += " (if it is created: " + profile.Uncertain.Cause + ")"
-	}
+	f.doubt(policy.Existence(profile.Uncertain))
 	s.report(f)
 }
 
@@ -155,11 +158,11 @@ func (s *scope) reportOnFargate(p *placed, f Finding) {
 	}
 	if !s.cluster.FargateOnly {
 		f.Fix += ", or " + p.optOut()
-		if s.rule.Has(keepsPending) && !f.unsure {
+		if s.rule.Has(keepsPending) && len(f.doubts) == 0 {
 			f.Repair = p.optOutRepair()
 		}
 	}
-	f.doubt(p.Workload)
+	f.doubt(described(p.Workload))
 	f.Related = append(f.Related, relateSelector(p.Placement)...)
 	s.reportWorkload(p, f)
 }

@@ -41,7 +41,8 @@ func checkSecurityGroups(s *scope) {
 		if groups == nil || checked[key] {
 			continue
 		}
-		if checked[key] = true; x.mayJoinPrimary(groups) {
+		checked[key] = true
+		if x.mayJoinPrimary(groups) {
 			continue
 		}
 		s.report(Finding{

@@ -23,6 +23,8 @@ const (
 	onEitherSide
 	// keepsPending marks a rule that finds why Fargate refuses a workload. It is listed before pending-pod.
 	keepsPending
+	// isPendingNow marks a finding whose pod the scheduler has refused already.
+	isPendingNow
 )
 
 // Has reports whether some findings of the rule have any of the traits.

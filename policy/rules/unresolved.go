@@ -30,12 +30,12 @@ func checkUnresolvedInputs(s *scope) {
 
 func checkUnresolvedPlacements(s *scope) {
 	// The workloads that each unknown leaves open, so that one finding can count them.
-	open := map[string][]*placed{}
+	open := map[policy.DoubtID][]*placed{}
 	var causes []*policy.Doubt
 	for i := range s.workloads {
 		p := &s.workloads[i]
 		for _, unknown := range s.unknownsThatMatter(p) {
-			key := unknown.Cause
+			key := unknown.ID()
 			if open[key] == nil {
 				causes = append(causes, unknown)
 			}
@@ -44,10 +44,10 @@ func checkUnresolvedPlacements(s *scope) {
 			}
 		}
 	}
-	reported := map[string]bool{}
+	reported := map[policy.DoubtID]bool{}
 	report := func(unknown *policy.Doubt, f Finding, fallback Place) {
-		reported[unknown.Cause] = true
-		if affected := open[unknown.Cause]; len(affected) > 0 {
+		reported[unknown.ID()] = true
+		if affected := open[unknown.ID()]; len(affected) > 0 {
 			f.Message += ", so " + describeOpen(affected)
 			f.Related = append(f.Related, Place{affected[0].Locate(), "this is left open"})
 		}
@@ -64,10 +64,10 @@ func checkUnresolvedPlacements(s *scope) {
 		}
 	}
 	for _, unknown := range causes {
-		if reported[unknown.Cause] {
+		if reported[unknown.ID()] {
 			continue
 		}
-		affected := open[unknown.Cause]
+		affected := open[unknown.ID()]
 		f := Finding{Subject: affected[0].Subject(), Message: describeOpen(affected)}
 		for _, hit := range affected[0].Hits {
 			f.Related = append(f.Related, Place{hit.Selector.Locate(), fmt.Sprintf("%q may take it", hit.Profile.Name)})
@@ -77,7 +77,7 @@ func checkUnresolvedPlacements(s *scope) {
 }
 
 func (s *scope) unknownsThatMatter(p *placed) []*policy.Doubt {
-	if p.OtherProject {
+	if p.Doubts.Has(policy.SetAside) {
 		return nil
 	}
 	unknowns := slices.Clip(p.Unknowns)
@@ -131,13 +131,15 @@ func (s *scope) reportUnknown(unknown *policy.Doubt, f Finding, use Place) {
 	if unknown == policy.Malformed {
 		return
 	}
-	f.cause, f.Message, f.Fix = unknown.Cause, unknown.Cause+"; "+f.Message, unknown.Remedy
+	f.Unknown, f.cause = unknown, spellID(unknown)
+	f.Message, f.Fix = unknown.Cause+"; "+f.Message, unknown.Remedy
 	f.At = Place{policy.Locate(unknown.Origin), "not known"}
 	if unknown.Is(policy.Unreachable) {
 		f.traits |= Outage
 	}
-	if f.reason = unknown.Missing; f.reason == "" && f.At.Line > 0 {
-		f.reason = f.At.String()
+	f.merging.settledBy = unknown.Missing
+	if unknown.Missing == "" && f.At.Line > 0 {
+		f.merging.settledBy = f.At.String()
 	}
 	switch {
 	case f.At.File == "":
@@ -151,7 +153,7 @@ func (s *scope) reportUnknown(unknown *policy.Doubt, f Finding, use Place) {
 func checkUnresolvedMoves(s *scope, change *policy.Change) {
 	for i := range change.Moves {
 		move := &change.Moves[i]
-		if !isOpen(move.From) && !isOpen(move.To) || move.Workload.OtherProject {
+		if !isOpen(move.From) && !isOpen(move.To) || move.Workload.Doubts.Has(policy.SetAside) {
 			continue
 		}
 		side, placement := "after", move.To
@@ -160,7 +162,7 @@ func checkUnresolvedMoves(s *scope, change *policy.Change) {
 		}
 		unknown := placement.Unknowns[0]
 		f := Finding{
-			cause: "move: " + unknown.Cause, Subject: move.Workload.Subject(),
+			Unknown: unknown, cause: "move: " + spellID(unknown), Subject: move.Workload.Subject(),
 			Message: fmt.Sprintf("whether this change moves %s cannot be told: %s it, %s", who(move.Workload, 1), side, unknown.Cause),
 			Fix:     unknown.Remedy,
 			At:      Place{move.Cause, "this changed"},
@@ -177,3 +179,6 @@ func checkUnresolvedMoves(s *scope, change *policy.Change) {
 func isOpen(p policy.Placement) bool {
 	return len(p.Unknowns) > 0 && (p.Class == policy.Undetermined || p.Taker() == nil)
 }
+
+// spellID returns what identifies a doubt in a fingerprint, which no rewording changes.
+func spellID(d *policy.Doubt) string { return string(d.Kind) + " " + d.Ref }

@@ -32,7 +32,7 @@ func refusal(what string, certain bool) Finding {
 	if certain {
 		return Finding{cause: what, Message: "will stay Pending: Fargate refuses " + what}
 	}
-	return Finding{cause: what, Message: "may stay Pending: Fargate may refuse " + what, unsure: true}
+	return Finding{cause: what, Message: "may stay Pending: Fargate may refuse " + what, doubts: weak}
 }
 
 func checkUnsupportedPod(s *scope, p *placed) {

@@ -59,7 +59,8 @@ func (x *resourceIndex) vpcOf(profile *policy.Object) *policy.Object {
 		}
 		vpcs = append(vpcs, vpc)
 	}
-	if vpcs = slices.Compact(vpcs); len(vpcs) == 1 {
+	vpcs = slices.Compact(vpcs)
+	if len(vpcs) == 1 {
 		return vpcs[0]
 	}
 	return nil

@@ -110,7 +110,8 @@ func commonLabel(group []policy.Label, minKeyLength int, filler byte, work *Sear
 		keys = append(keys, strings.Repeat("?", minKeyLength)+"*")
 	}
 	var found bool
-	if label.Key.Text, found = labelKeySyntax.commonText(keys, filler, work); found {
+	label.Key.Text, found = labelKeySyntax.commonText(keys, filler, work)
+	if found {
 		label.Value.Text, found = labelValueSyntax.commonText(values, filler, work)
 	}
 	return label, work.spend(len(group)) && found

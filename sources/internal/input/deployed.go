@@ -29,11 +29,16 @@ func (c Context) Within(origin string, namespace policy.Value) Context {
 	return Context{Origin: origin, Namespace: namespace, Uncertain: c.Uncertain}
 }
 
+// Deployment returns what is doubted of the workloads that are read in this context.
+func (c Context) Deployment() policy.Deployment {
+	return policy.Deployment{Doubts: policy.Doubts(nil).With(policy.Existence(c.Uncertain))}
+}
+
 // Opaque returns a workload that stands for pods of which only the namespace is known.
 func (c Context) Opaque(kind string, name policy.Value, why *policy.Doubt, at filetext.Span) *policy.Workload {
 	return &policy.Workload{
 		Kind: kind, Name: name, Namespace: c.Namespace, Origin: c.Origin,
-		Replicas: -1, Uncertain: c.Uncertain, Installer: c.Installer, Source: at,
+		Replicas: -1, Deployment: c.Deployment(), Installer: c.Installer, Source: at,
 		Pod: &policy.Pod{
 			Labels: policy.Labels{More: why}, ServiceAccount: policy.Value{Unknown: why},
 			UnknownSize: why, UnknownNodes: why,
@@ -44,7 +49,8 @@ func (c Context) Opaque(kind string, name policy.Value, why *policy.Doubt, at fi
 // RepositoryPath returns the name in the tree of a path that is written
 // relative to the root of a repository, or "" if it cannot be in the tree.
 func RepositoryPath(written *doctree.Node) string {
-	if written = doctree.Placeholders(written); written.FirstUnknown() != nil {
+	written = doctree.Placeholders(written)
+	if written.FirstUnknown() != nil {
 		return ""
 	}
 	name := path.Clean(cmp.Or(strings.TrimLeft(written.Scalar(), "/"), "."))

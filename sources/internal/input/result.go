@@ -56,22 +56,10 @@ type Context struct {
 
 // A Target is what a deploying tool says of the cluster.
 type Target struct {
-	// By is one of the constants below.
-	By string
+	By policy.Evidence
 	// Name and Ref are as in a [Cluster]. Argo CD has names of its own, which only resemble the cluster's.
 	Name, Ref string
 }
-
-// The values of [policy.Workload.AssignedBy], in the order in which they are tried.
-const (
-	ByConfiguration = "configuration"
-	ByProvider      = "provider"
-	ByArgoCD        = "argocd"
-	ByRoot          = "root"
-	ByFlux          = "flux"
-	ByPath          = "path"
-	ByDirectory     = "directory"
-)
 
 // A Result is what a reader found, and what it asks to have read
 // next, since readers do not import each other.

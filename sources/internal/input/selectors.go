@@ -23,7 +23,8 @@ func (r *Result) Selectors(list *doctree.Node, keys SelectorKeys) []policy.Selec
 	list = r.Expect(list, "the selectors", doctree.List)
 	var selectors []policy.Selector
 	for _, item := range list.Items() {
-		if item = r.Expect(item, "a selector", doctree.Map); !item.Is(doctree.Null) {
+		item = r.Expect(item, "a selector", doctree.Map)
+		if !item.Is(doctree.Null) {
 			selectors = append(selectors, r.selector(item, keys))
 		}
 	}

@@ -35,7 +35,8 @@ func (a Account) spend(limit Limit, amount int) bool {
 	defer r.mu.Unlock()
 	t := r.totals[limit]
 	if t == nil {
-		if t = (&total{inputs: map[string]bool{}}); r.totals == nil {
+		t = &total{inputs: map[string]bool{}}
+		if r.totals == nil {
 			r.totals = map[Limit]*total{}
 		}
 		r.totals[limit] = t
@@ -75,7 +76,8 @@ func (a Account) Counter(limit Limit, allowance int) Counter { return Counter{a,
 
 // Add reports whether the work may go on.
 func (c *Counter) Add(amount int) bool {
-	if c.left -= amount; c.left >= 0 || c.account.Run == nil {
+	c.left -= amount
+	if c.left >= 0 || c.account.Run == nil {
 		return true
 	}
 	// Taking a little ahead keeps the lock out of inner loops.

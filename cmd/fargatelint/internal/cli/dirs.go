@@ -19,7 +19,8 @@ func workingDir() (string, error) {
 // workingDirs returns the working directory, and the root that reports are relative to.
 func workingDirs(paths []string) (dir, root string, err error) {
 	dir, err = workingDir()
-	if root = sources.FindRoot(dir, paths); root != "" {
+	root = sources.FindRoot(dir, paths)
+	if root != "" {
 		return dir, root, err
 	}
 	// A runner without git checks out an archive, and annotations are still relative to its top.

@@ -60,7 +60,8 @@ func (e *evaluation) run(a *App, cmd *cobra.Command, paths []string) (*report.Re
 	if e.base != "" || e.priorState {
 		request.Base = &engine.Base{Ref: e.base, Configure: func(revision fs.FS, opts *sources.Options, ruleOptions *rules.Options) {
 			// A base with no usable file is read as the working tree is, but silences nothing.
-			if earlier = earlierConfig(revision, file, flagged.Root); earlier.Version > 0 {
+			earlier = earlierConfig(revision, file, flagged.Root)
+			if earlier.Version > 0 {
 				*opts = e.inputs.withConfig(flagged, earlier)
 			}
 			*ruleOptions = earlier.RuleOptions(e.rules)

@@ -45,7 +45,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Func("var-file", "read Terraform variables from a `file`; ROOT=FILE is for one root", func(text string) error {
 		variable := sources.Variable{File: text}
 		if root, file, isTied := strings.Cut(text, "="); isTied && !exists(text) {
-			if variable.Root, variable.File = root, file; !exists(root) {
+			variable.Root, variable.File = root, file
+			if !exists(root) {
 				return fmt.Errorf("there is no such file, and no root module %q", root)
 			}
 		}

@@ -68,7 +68,8 @@ func (a *App) progressLine() func(count int) {
 		if count > 0 {
 			line = fmt.Sprintf("fargatelint: %d objects listed so far", count)
 		}
-		if width = max(width, len(line)); width > 0 {
+		width = max(width, len(line))
+		if width > 0 {
 			fmt.Fprintf(a.Stderr, "%-*s\r", width, line)
 		}
 	}

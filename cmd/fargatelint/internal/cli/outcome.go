@@ -2,7 +2,6 @@ package cli
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/fargatelint/fargatelint/cmd/fargatelint/internal/report"
 	"github.com/fargatelint/fargatelint/policy"
@@ -40,7 +39,7 @@ func outcome(r *report.Report, fails func(*rules.Finding) bool) error {
 		// A program that makes profiles comes last among them, and is the likeliest cause.
 		i := slices.IndexFunc(r.Findings, func(f rules.Finding) bool {
 			all := r.Inventory.Unresolved
-			return mayHideOne(f) && len(all) > 0 && strings.HasPrefix(f.Message, all[len(all)-1].Cause)
+			return mayHideOne(f) && len(all) > 0 && f.Unknown.ID() == all[len(all)-1].ID()
 		})
 		if i < 0 {
 			i = slices.IndexFunc(r.Findings, mayHideOne)

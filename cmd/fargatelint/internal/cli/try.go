@@ -50,7 +50,8 @@ func (a *App) try(r *report.Report, tried []*policy.Profile) error {
 	var intents []string
 	for _, profile := range tried {
 		holders, err := clustersWith(r.Inventory, profile.Name.Text)
-		if isNew[profile] = len(holders) == 0; err == nil && isNew[profile] && len(profile.Selectors) == 0 {
+		isNew[profile] = len(holders) == 0
+		if err == nil && isNew[profile] && len(profile.Selectors) == 0 {
 			err = fmt.Errorf("there is no such profile to remove; %s", profileNames(r.Inventory))
 		}
 		if err != nil {

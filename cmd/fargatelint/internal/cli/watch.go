@@ -77,7 +77,8 @@ func (w *watching) run(ctx context.Context, a *App, paths []string) error {
 	var writeErr error
 	w.options.Notice = func(line string) { a.say("%s", line) }
 	w.options.Changed = func(pod *policy.Workload, open bool) {
-		if writeErr = cmp.Or(writeErr, log.Change(time.Now(), pod, open)); writeErr != nil {
+		writeErr = cmp.Or(writeErr, log.Change(time.Now(), pod, open))
+		if writeErr != nil {
 			stop()
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func (f *File) paths(written ...string) []string {
 	paths := make([]string, len(written))
 	for i, path := range written {
-		if paths[i] = path; !filepath.IsAbs(path) {
+		paths[i] = path
+		if !filepath.IsAbs(path) {
 			paths[i] = filepath.Join(f.Dir, filepath.FromSlash(path))
 		}
 	}

@@ -35,6 +35,8 @@ type Result struct {
 	// Findings includes those that the base had.
 	Findings []rules.Finding
 	Changes  []policy.Change
+	// Census has where each workload of either side runs, and its size.
+	Census *rules.Census
 	// Inputs are what was read.
 	Inputs sources.Inputs
 
@@ -61,7 +63,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 }
 
 func (r Result) check(before, after *policy.Inventory) *Result {
-	r.Before, r.Inventory = before, after
+	r.Before, r.Inventory, r.Census = before, after, &rules.Census{}
 	if before == nil {
 		r.Findings, r.Changes = rules.Check(after, r.rules), nil
 	} else {

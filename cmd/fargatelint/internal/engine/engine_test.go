@@ -82,7 +82,8 @@ func TestWithEdits(t *testing.T) {
 			}
 			var readAgain []string
 			for _, w := range edited.Inventory.Clusters[0].Workloads {
-				if !slices.Contains(first.Inventory.Clusters[0].Workloads, w) {
+				isKept := func(earlier *policy.Workload) bool { return earlier.Pod == w.Pod }
+				if !slices.ContainsFunc(first.Inventory.Clusters[0].Workloads, isKept) {
 					readAgain = append(readAgain, w.Name.Text)
 				}
 			}

@@ -203,7 +203,7 @@ func (p *planner) markAssumptions(ctx context.Context, fixes []*Fix) {
 			at := p.named.placeOf(policy.Locate(w.Source))
 			open := withoutDefaults()[at]
 			restsOnDefault := open == nil || slices.ContainsFunc(open, func(where string) bool { return !slices.Contains(asRead()[at], where) })
-			f.Unsafe = restsOnDefault || w.NamespaceAssumed && !p.NamespaceIsGiven
+			f.Unsafe = restsOnDefault || w.Doubts.Has(policy.GuessedNamespace) && !p.NamespaceIsGiven
 		}
 	}
 }

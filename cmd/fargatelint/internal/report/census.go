@@ -5,50 +5,27 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/policy/rules"
 )
 
 // shouldBeOnFargate is what people are told of a gap.
 const shouldBeOnFargate = "should be on Fargate, but is not"
 
 // A row is a workload in one cluster.
-type row struct {
-	*policy.Workload
-	policy.Placement
-	cluster *policy.Cluster
-}
+type row struct{ rules.Entry }
 
-func (r row) isBound() bool { return r.IsBound(r.Workload) }
-
-// rows places each workload anew, which costs less than holding the placements of a large dump.
 func (r *Report) rows() iter.Seq[row] {
 	return func(yield func(row) bool) {
-		for _, cluster := range r.Inventory.Clusters {
-			var previous row
-			for _, w := range cluster.Workloads {
-				next := row{w, previous.Placement, cluster}
-				if previous.Workload == nil || previous.Pod != w.Pod || previous.Namespace != w.Namespace {
-					next.Placement = cluster.Place(w)
-				}
-				if previous = next; !yield(next) {
-					return
-				}
+		for entry := range r.Census.All(r.Inventory) {
+			if !yield(row{entry}) {
+				return
 			}
 		}
 	}
-}
-
-// sortedRows is rows in the order of the census.
-func (r *Report) sortedRows() iter.Seq[row] {
-	for _, cluster := range r.Inventory.Clusters {
-		slices.SortStableFunc(cluster.Workloads, func(a, b *policy.Workload) int {
-			return cmp.Or(strings.Compare(a.Namespace.Text, b.Namespace.Text), strings.Compare(a.Name.Text, b.Name.Text),
-				strings.Compare(a.Kind, b.Kind), strings.Compare(a.Origin, b.Origin))
-		})
-	}
-	return r.rows()
 }
 
 func (r row) profile() string {
@@ -108,19 +85,19 @@ func clusterTitle(cluster *policy.Cluster) string {
 
 func (r *Report) censusTable() *table {
 	t := &table{header: []string{"Cluster", "Workload", "Origin", "Class", "Profile", "Size", "Pods", "Cost", "Note"}}
-	for row := range r.sortedRows() {
+	for row := range r.rows() {
 		if row.Class == policy.Unmatched && !r.ShowAll {
 			continue
 		}
 		var size, pods, cost string
-		demand := r.demandOf(row.cluster, row.Workload)
+		demand := row.Demand
 		if row.Class != policy.Unmatched {
-			size, pods = demand.describeSize(), describePods(demand.least, demand.most)
+			size, pods = describeSize(demand), describePods(demand.Least, demand.Most)
 		}
-		if row.isBound() {
+		if row.Bound() {
 			cost = r.Prices.costOf(demand).String()
 		}
-		t.add(r.clusterColumn(row.cluster), row.Subject(), row.Origin, row.Class.String(), row.profile(), size, pods, cost, row.note())
+		t.add(r.clusterColumn(row.Cluster), row.Subject(), row.Origin, row.Class.String(), row.profile(), size, pods, cost, row.note())
 	}
 	return t
 }
@@ -159,17 +136,17 @@ func (r *Report) totals() []*total {
 	index := map[total]*total{}
 	for row := range r.rows() {
 		// A controller whose pods are there would count them twice.
-		if !row.isBound() || !row.Observed() && hasPods[controller{row.cluster, policy.OwnerOf(row.Workload)}] {
+		if !row.Bound() || !row.Observed() && hasPods[controller{row.Cluster, policy.OwnerOf(row.Workload)}] {
 			continue
 		}
-		key := total{cluster: row.cluster, profile: row.profile(), monthly: cost{known: true}}
+		key := total{cluster: row.Cluster, profile: row.profile(), monthly: cost{known: true}}
 		if index[key] == nil {
 			index[key] = new(key)
 			totals = append(totals, index[key])
 		}
-		sum, demand := index[key], r.demandOf(row.cluster, row.Workload)
+		sum, demand := index[key], row.Demand
 		if cost := r.Prices.costOf(demand); cost.known && !cost.isHourly {
-			sum.pods, sum.least, sum.most = sum.pods+demand.replicas, sum.least+demand.least, sum.most+demand.most
+			sum.pods, sum.least, sum.most = sum.pods+demand.Replicas, sum.least+demand.Least, sum.most+demand.Most
 			sum.monthly.add(cost, 1)
 		} else {
 			sum.unpriced++
@@ -204,4 +181,24 @@ func textCensus(w *Writer, r *Report) error {
 	}
 	w.Printf("%s\n", r.summary().inputs())
 	return nil
+}
+
+func describeSize(d rules.Demand) string {
+	switch size, known := d.Pod.Size(); {
+	case known:
+		return size.String()
+	case d.Pod.UnknownSize == nil:
+		return "too large"
+	}
+	return "?"
+}
+
+func describePods(least, most int) string {
+	switch {
+	case least < 0:
+		return "?"
+	case least == most:
+		return strconv.Itoa(least)
+	}
+	return fmt.Sprintf("%d to %d", least, most)
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"math"
+
+	"github.com/fargatelint/fargatelint/policy/rules"
 )
 
 const hoursAMonth = 730
@@ -26,9 +28,9 @@ type cost struct {
 	isHourly, known          bool
 }
 
-func (p Prices) costOf(d demand) cost {
-	size, known := d.pod.Size()
-	c := cost{isHourly: d.isHourly, known: known && d.replicas >= 0}
+func (p Prices) costOf(d rules.Demand) cost {
+	size, known := d.Pod.Size()
+	c := cost{isHourly: d.IsHourly, known: known && d.Replicas >= 0}
 	of := func(replicas int) float64 {
 		dollars := (size.VCPU*p.VCPU + size.MemoryGiB*p.GB) * float64(replicas)
 		if c.isHourly {
@@ -37,7 +39,7 @@ func (p Prices) costOf(d demand) cost {
 		return dollars * hoursAMonth
 	}
 	if c.known {
-		c.dollars, c.atLeast, c.atMost = of(d.replicas), of(d.least), of(d.most)
+		c.dollars, c.atLeast, c.atMost = of(d.Replicas), of(d.Least), of(d.Most)
 	}
 	return c
 }

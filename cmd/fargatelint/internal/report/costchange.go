@@ -25,8 +25,8 @@ type usage struct {
 }
 
 func (r *Report) usageOf(cluster *policy.Cluster, w *policy.Workload) usage {
-	d := r.demandOf(cluster, w)
-	return usage{describePods(d.least, d.most), d.describeSize(), r.Prices.costOf(d)}
+	d := r.Census.Of(cluster, w).Demand
+	return usage{describePods(d.Least, d.Most), describeSize(d), r.Prices.costOf(d)}
 }
 
 func (u usage) String() string { return u.pods + " × " + u.size }
@@ -75,7 +75,7 @@ func (r *Report) resized(change *policy.Change) (found []costChange) {
 			continue
 		}
 		was, is := r.usageOf(change.Before, sides[0]), r.usageOf(change.After, w)
-		if was.String() == is.String() || !change.After.Place(w).IsBound(w) {
+		if was.String() == is.String() || !r.Census.Of(change.After, w).Bound() {
 			continue
 		}
 		why := "its replicas and size changed"
@@ -96,7 +96,7 @@ func (r *Report) addedOrRemoved(change *policy.Change) (found []costChange) {
 	}
 	// A dump says what runs at some time, and not what a change asks for.
 	counts := func(cluster *policy.Cluster, w *policy.Workload) bool {
-		return !paired[w] && !w.FromCluster && !w.OtherProject && cluster.Place(w).IsBound(w)
+		return !paired[w] && !w.FromCluster && !w.Doubts.Has(policy.SetAside) && r.Census.Of(cluster, w).Bound()
 	}
 	for _, w := range change.After.Workloads {
 		if counts(change.After, w) {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/rules"
@@ -21,14 +20,18 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 	if at := workload.Locate(); at.File != "" {
 		line("  from       %s", at)
 	}
-	if workload.AssignedBy != "" {
-		line("  cluster    %s, %s", clusterTitle(cluster), assignedBy[workload.AssignedBy])
+	if workload.By != "" {
+		line("  cluster    %s, %s", clusterTitle(cluster), assignedBy[workload.By])
 	}
 	if a := workload.Assumed; a != nil {
-		line("  assumed    from what is known of %s", strings.TrimSuffix(a.Component+"; "+a.Doubt, "; "))
+		known := a.Component
+		if a.Doubt != nil {
+			known += "; " + a.Doubt.Cause
+		}
+		line("  assumed    from what is known of %s", known)
 	}
 	assumed := ""
-	if workload.NamespaceAssumed {
+	if workload.Doubts.Has(policy.GuessedNamespace) {
 		assumed = " (assumed)"
 	}
 	line("  namespace  %s%s", workload.Namespace, assumed)
@@ -44,7 +47,7 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 		}
 	}
 
-	p := cluster.Place(workload)
+	p := r.Census.Of(cluster, workload).Placement
 	w.Printf("\n%s\n", w.paint(bold, "Result"))
 	line("  status     %s", status(p, workload))
 	if p.IsGap(workload) {
@@ -56,10 +59,10 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 		line("  unknown    %s", unknown.Cause)
 	}
 	if p.Class != policy.Unmatched && workload.Source != nil {
-		demand := r.demandOf(cluster, workload)
-		line("  size       %s", demand.describeSize())
-		if demand.isScaled {
-			line("  pods       %s, as its autoscaler allows", describePods(demand.least, demand.most))
+		demand := r.Census.Of(cluster, workload).Demand
+		line("  size       %s", describeSize(demand))
+		if demand.IsScaled {
+			line("  pods       %s, as its autoscaler allows", describePods(demand.Least, demand.Most))
 		}
 		line("  cost       %s (list-price estimate)", r.Prices.costOf(demand))
 	}
@@ -67,15 +70,15 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 	WriteFindings(w, findings, true)
 }
 
-// assignedBy words each [policy.Workload.AssignedBy].
-var assignedBy = map[string]string{
-	"configuration": "as the configuration file says",
-	"provider":      "to which its Terraform provider connects",
-	"argocd":        "the destination of its Argo CD Application",
-	"root":          "which the same root or file declares",
-	"flux":          "by its directory under Flux's clusters/",
-	"path":          "whose environment its path or values file names",
-	"directory":     "with which it shares the deepest directory",
+// assignedBy words each kind of evidence.
+var assignedBy = map[policy.Evidence]string{
+	policy.ByConfiguration: "as the configuration file says",
+	policy.ByProvider:      "to which its Terraform provider connects",
+	policy.ByArgoCD:        "the destination of its Argo CD Application",
+	policy.ByRoot:          "which the same root or file declares",
+	policy.ByFlux:          "by its directory under Flux's clusters/",
+	policy.ByPath:          "whose environment its path or values file names",
+	policy.ByDirectory:     "with which it shares the deepest directory",
 }
 
 var matchStyles = map[policy.Match]string{policy.Yes: green, policy.Maybe: yellow, policy.No: red}

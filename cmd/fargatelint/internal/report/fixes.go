@@ -143,7 +143,8 @@ func describeFix(f *fix.Fix) string {
 		}
 	}
 	slices.Sort(subjects)
-	if subjects = slices.Compact(subjects); len(subjects) > most {
+	subjects = slices.Compact(subjects)
+	if len(subjects) > most {
 		subjects = append(subjects[:most], fmt.Sprintf("and %d more", len(subjects)-most))
 	}
 	return strings.TrimPrefix(strings.Join(subjects, ", ")+": "+f.Repair.Summary, ": ")

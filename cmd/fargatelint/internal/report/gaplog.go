@@ -14,13 +14,15 @@ import (
 type GapLog struct {
 	w       *Writer
 	cluster *policy.Cluster
+	census  rules.Census
 	open    int
 }
 
 // NewGapLog returns a log of the gaps of a cluster.
 func NewGapLog(to io.Writer, cluster *policy.Cluster, asJSON, colour bool) *GapLog {
 	log := &GapLog{w: NewWriter(to, Text), cluster: cluster}
-	if log.w.Colour = colour; asJSON {
+	log.w.Colour = colour
+	if asJSON {
 		log.w.syntax = JSON
 	}
 	return log
@@ -45,7 +47,7 @@ func (l *GapLog) event(at time.Time, name string) gapEvent {
 
 func (l *GapLog) describe(pod *policy.Workload) gapPod {
 	gap := gapPod{Subject: pod.Subject(), Command: rules.RestartCommand(pod)}
-	if name, known := l.cluster.Place(pod).ProfileName(); known {
+	if name, known := l.census.Of(l.cluster, pod).ProfileName(); known {
 		gap.Profile = new(name.String())
 	}
 	return gap

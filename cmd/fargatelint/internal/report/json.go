@@ -114,7 +114,7 @@ func toJSONFindings(findings []*rules.Finding) []jsonFinding {
 			all[i].Cluster = clusterName(f.Clusters[0])
 		}
 		if f.Workload != nil {
-			all[i].Origin, all[i].AssignedBy = orNull(f.Workload.Origin), orNull(f.Workload.AssignedBy)
+			all[i].Origin, all[i].AssignedBy = orNull(f.Workload.Origin), orNull(string(f.Workload.By))
 		}
 	}
 	return all

@@ -38,20 +38,20 @@ func (r *Report) toJSONWorkload(row row) jsonWorkload {
 	side := toJSONSide(row.Placement)
 	out := jsonWorkload{
 		Kind: row.Kind, Namespace: known(row.Namespace), Name: row.Name.String(),
-		Cluster: clusterName(row.cluster), ClusterID: row.cluster.ID, AssignedBy: orNull(row.AssignedBy), Origin: orNull(row.Origin),
+		Cluster: clusterName(row.Cluster), ClusterID: row.Cluster.ID, AssignedBy: orNull(string(row.By)), Origin: orNull(row.Origin),
 		Class: side.Class, Profile: side.Profile, Observed: row.Observed(), Assumed: row.Assumed != nil, Gap: row.IsGap(row.Workload),
 	}
-	demand := r.demandOf(row.cluster, row.Workload)
-	if size, fits := demand.pod.Size(); fits && row.Class != policy.Unmatched {
+	demand := row.Demand
+	if size, fits := demand.Pod.Size(); fits && row.Class != policy.Unmatched {
 		out.Size = new(jsonSize(size))
 	}
-	if demand.replicas >= 0 {
-		out.Replicas = new(demand.replicas)
+	if demand.Replicas >= 0 {
+		out.Replicas = new(demand.Replicas)
 	}
-	if demand.replicas >= 0 && demand.isScaled {
-		out.MinReplicas, out.MaxReplicas = new(demand.least), new(demand.most)
+	if demand.Replicas >= 0 && demand.IsScaled {
+		out.MinReplicas, out.MaxReplicas = new(demand.Least), new(demand.Most)
 	}
-	if row.isBound() {
+	if row.Bound() {
 		cost := r.Prices.costOf(demand)
 		out.MonthlyCost, out.HourlyCost = cost.amounts()
 		out.CostRange = cost.monthlyRange()
@@ -70,7 +70,7 @@ type jsonTotal struct {
 }
 
 func jsonCensus(w *Writer, r *Report) error {
-	rows := r.sortedRows()
+	rows := r.rows()
 	var totals []jsonTotal
 	for _, sum := range r.totals() {
 		monthly, _ := sum.cost().amounts()

@@ -26,7 +26,8 @@ func markdownText(text string) string { return escapeMarkdown.Replace(Printable(
 func writeLines[T any](w *Writer, room int, items []T, line func(T) string) {
 	for i, item := range items {
 		text := line(item)
-		if room -= len(text); room < 0 {
+		room -= len(text)
+		if room < 0 {
 			w.Printf("\n%d more do not fit here; the text and JSON formats have them all.\n", len(items)-i)
 			break
 		}

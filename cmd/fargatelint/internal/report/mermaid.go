@@ -81,8 +81,8 @@ func (r *Report) graph(whole bool) *graph {
 		if row.Class == policy.Unmatched || row.Finished() {
 			continue
 		}
-		if from := g.node("[%s]", in(row.cluster, row.OwnerSubject())); !moved[from] {
-			g.edge(from, "-->", in(row.cluster, destination(row.Placement, row.cluster)))
+		if from := g.node("[%s]", in(row.Cluster, row.OwnerSubject())); !moved[from] {
+			g.edge(from, "-->", in(row.Cluster, destination(row.Placement, row.Cluster)))
 		}
 	}
 	return g

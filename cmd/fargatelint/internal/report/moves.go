@@ -66,7 +66,7 @@ func (r *Report) movesIn(change *policy.Change) []*move {
 }
 
 func (r *Report) costOn(cluster *policy.Cluster, w *policy.Workload, p policy.Placement) cost {
-	c := r.Prices.costOf(r.demandOf(cluster, w))
+	c := r.Prices.costOf(r.Census.Of(cluster, w).Demand)
 	switch {
 	case p.Class == policy.Undetermined:
 		c.known = false

@@ -35,7 +35,6 @@ type Report struct {
 
 	// counted is kept for the next format, since it takes placing every workload.
 	counted *summary
-	sizers  map[*policy.Cluster]*rules.Sizer
 }
 
 // A View is what a command prints.

@@ -62,7 +62,7 @@ func (r *Report) summarise() summary {
 	workloads := map[*policy.Workload]tally{}
 	for row := range r.rows() {
 		was := workloads[row.Workload]
-		workloads[row.Workload] = tally{was.gap || row.IsGap(row.Workload), was.onFargate || row.isBound(), was.undetermined || row.Class == policy.Undetermined}
+		workloads[row.Workload] = tally{was.gap || row.IsGap(row.Workload), was.onFargate || row.Bound(), was.undetermined || row.Class == policy.Undetermined}
 	}
 	s.Workloads = len(workloads)
 	for w, t := range workloads {

@@ -32,7 +32,8 @@ func textFindings(w *Writer, r *Report) error {
 	if isHealthy := len(serious) == 0 && r.Failure == ""; isHealthy && !r.ShowAll && !r.ShowExisting {
 		// What could not be checked is still named, with the way to have it checked.
 		all := len(notices)
-		if notices = slices.DeleteFunc(notices, func(f *rules.Finding) bool { return !isUnread(f) }); len(notices) < all {
+		notices = slices.DeleteFunc(notices, func(f *rules.Finding) bool { return !isUnread(f) })
+		if len(notices) < all {
 			hint = " (see --verbose)"
 		}
 	}

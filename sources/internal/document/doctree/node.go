@@ -113,7 +113,8 @@ func (n *Node) Items() []*Node {
 
 // Scalar returns the text of the known scalar at path, or "".
 func (n *Node) Scalar(path ...string) string {
-	if n = n.Get(path...); n == nil || n.Kind == Unknown {
+	n = n.Get(path...)
+	if n == nil || n.Kind == Unknown {
 		return ""
 	}
 	return n.Text
@@ -189,7 +190,8 @@ func (n *Node) Locate(path ...string) policy.Location {
 	}
 	nearest := n
 	for _, step := range path {
-		if n = n.child(step); n == nil {
+		n = n.child(step)
+		if n == nil {
 			break
 		}
 		if n.Span.Source != nil {

@@ -19,7 +19,8 @@ import (
 func (f *file) parseHCL() error {
 	parsed, diagnostics := hclsyntax.ParseConfig(f.source.Text, f.name, hcl.InitialPos)
 	body, ok := parsed.Body.(*hclsyntax.Body)
-	if f.hcl = body; !ok || diagnostics.HasErrors() {
+	f.hcl = body
+	if !ok || diagnostics.HasErrors() {
 		return errors.New("it is not well-formed HCL")
 	}
 	return nil
@@ -314,7 +315,8 @@ func (f *file) addToBody(block *hclsyntax.Block, spell func(step string) []strin
 		sample = firstBlock
 	}
 	for _, argument := range block.Body.Attributes {
-		if sample = min(sample, argument.SrcRange.Start.Byte); argument.SrcRange.End.Byte <= firstBlock {
+		sample = min(sample, argument.SrcRange.Start.Byte)
+		if argument.SrcRange.End.Byte <= firstBlock {
 			after = max(after, argument.SrcRange.End.Byte)
 		}
 	}

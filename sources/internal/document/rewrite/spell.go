@@ -64,7 +64,8 @@ func (n notation) value(s policy.Setting, step string) []string {
 	case isScalar(s):
 		return []string{n.text(s.Text)}
 	case len(s.Items) > 0:
-		if opening, closing, padding, comma = "[", "]", "", ","; isScalar(s.Items[0]) {
+		opening, closing, padding, comma = "[", "]", "", ","
+		if isScalar(s.Items[0]) {
 			step = ""
 		}
 	}

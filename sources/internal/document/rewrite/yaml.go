@@ -253,7 +253,8 @@ func (y *yamlText) addToFlow(key, n *yaml.Node, missing policy.Setting) {
 	b := brackets{open: y.start(n) + 1}
 	if count := len(n.Content); count > 0 {
 		last := n.Content[count-1]
-		if b.lastStart, b.lastEnd = y.start(last), y.end(last); n.Kind == yaml.MappingNode {
+		b.lastStart, b.lastEnd = y.start(last), y.end(last)
+		if n.Kind == yaml.MappingNode {
 			b.lastStart, key = y.start(n.Content[count-2]), n.Content[0]
 		}
 	}

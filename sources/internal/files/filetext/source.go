@@ -76,9 +76,13 @@ func (s *Source) Hide(firstLine, lastLine int) {
 	clear(s.judged)
 }
 
-// Line returns the text of a line of the file, counted from 1.
+// Line returns the text of a line of the file, counted from 1. It is nil if there is no such line.
 func (s *Source) Line(number int) []byte {
-	return bytes.TrimSuffix(s.Text[s.LineStart(number):s.LineStart(number+1)], []byte("\n"))
+	start, end := s.LineStart(number), s.LineStart(number+1)
+	if start == end {
+		return nil
+	}
+	return bytes.TrimSuffix(s.Text[start:end], []byte("\n"))
 }
 
 // LineStart returns the offset in Text at which a line of the file starts. Past the last line it is the end of Text.

@@ -55,7 +55,8 @@ func ReadDeployment(object *doctree.Node) (objects []input.Object) {
 		for _, arg := range container.Get("args").Items() {
 			if rest, isSet := strings.CutPrefix(arg.Text, "--default-target-type"); isSet {
 				targetType := arg.Detached()
-				if targetType.Text = strings.TrimPrefix(rest, "="); rest == "" {
+				targetType.Text = strings.TrimPrefix(rest, "=")
+				if rest == "" {
 					targetType.Unknown = &policy.Doubt{
 						Kind: policy.NotEvaluated, Ref: "--default-target-type",
 						Cause: "the value is in the next argument",

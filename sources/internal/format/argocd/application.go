@@ -17,6 +17,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
+// Format reads Applications and ApplicationSets.
+var Format = input.Format{Read: Read, Markers: input.KubernetesMarkers}
+
 // Read implements [input.Reader].
 func Read(doc input.Document) (input.Result, bool) {
 	if !strings.HasPrefix(doc.Root.Scalar("apiVersion"), "argoproj.io/") {
@@ -280,5 +283,5 @@ func target(spec *doctree.Node) input.Target {
 	if !name.IsKnown() || name.Text == "" || name.Text == "in-cluster" || strings.Contains(name.Text, "kubernetes.default.svc") {
 		return input.Target{}
 	}
-	return input.Target{By: input.ByArgoCD, Name: name.Text}
+	return input.Target{By: policy.ByArgoCD, Name: name.Text}
 }

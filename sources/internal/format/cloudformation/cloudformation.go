@@ -33,6 +33,12 @@ func eksTypes() (types []string) {
 	return types
 }
 
+// Format reads templates.
+var Format = input.Format{Read: Read, Markers: Markers, HoldsProfiles: true}
+
+// Stacks reads the templates that only hold other stacks.
+var Stacks = input.Format{Read: Read, Markers: StackMarkers}
+
 // Read reads a template and those nested in it. It reports false if they have nothing of EKS in them.
 func Read(doc input.Document) (input.Result, bool) {
 	if !mayHaveEKS(doc.Root) {

@@ -61,9 +61,12 @@ func Chart(release input.Release) (result input.Result, open *policy.Doubt) {
 	description := find(name)
 	in := installation{description: description, Context: release.Context, at: release.At, release: release.Name, remedy: release.Remedy}
 	in.Assumed = &policy.Assumption{Component: name}
-	in.version, in.Assumed.Doubt = chooseVersion(description, release.Version)
-	if in.Assumed.Doubt == "" {
+	var differs string
+	in.version, differs = chooseVersion(description, release.Version)
+	if differs == "" {
 		in.pinned = release.Version.Text
+	} else {
+		in.Assumed.Doubt = &policy.Doubt{Kind: policy.Described, Ref: name, Cause: differs}
 	}
 	if release.Name.Is("") {
 		in.release = policy.Known(name)
@@ -92,7 +95,9 @@ func Addon(addon input.Addon) (result input.Result) {
 	}
 	if description.Get("publishers") != nil {
 		in.version, _ = chooseVersion(description, policy.Value{})
-		in.Assumed.Doubt = "the add-on is taken to be like the chart " + addon.Name.Text + " " + in.version.String()
+		in.Assumed.Doubt = &policy.Doubt{
+			Kind: policy.Described, Ref: addon.Name.Text, Cause: "the add-on is taken to be like the chart " + addon.Name.Text + " " + in.version.String(),
+		}
 	}
 	const what = "the add-on's configuration"
 	var unpacker input.Unpacker

@@ -15,6 +15,9 @@ var Markers = []string{"fargateProfileName"}
 
 const describeCommand = "aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name NAME"
 
+// Format reads saved replies of the EKS API.
+var Format = input.Format{Read: Read, Markers: Markers, HoldsProfiles: true}
+
 // Read reads the output of "aws eks describe-fargate-profile", also after
 // "--query fargateProfile", and a list of either. It leaves out a profile that
 // is failed or on its way out.
@@ -85,7 +88,8 @@ func readDescription(result *input.Result, described *doctree.Node) {
 	profile.Selectors = result.Selectors(selectors, input.SelectorKeys{Namespace: "namespace", Labels: "labels"})
 
 	status := result.Text(described.Get("status"), "a status")
-	if profile.Uncertain = status.Unknown; status.IsKnown() {
+	profile.Uncertain = status.Unknown
+	if status.IsKnown() {
 		profile.Status = status.Text
 	}
 	cluster := input.Cluster{Name: result.Text(described.Get("clusterName"), "a cluster's name"), Region: input.RegionOf(described.Scalar("fargateProfileArn"))}

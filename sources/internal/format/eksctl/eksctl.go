@@ -14,6 +14,9 @@ import (
 // Markers are substrings of which every ClusterConfig holds one.
 var Markers = []string{"eksctl.io/v1alpha", `eksctl.io\/v1alpha`}
 
+// Format reads eksctl files.
+var Format = input.Format{Read: Read, Markers: Markers, HoldsProfiles: true}
+
 // Read is an [input.Reader].
 func Read(doc input.Document) (input.Result, bool) {
 	var result input.Result
@@ -40,7 +43,8 @@ func Read(doc input.Document) (input.Result, bool) {
 				Uncertain: doc.Uncertain, Origin: entry,
 			}
 			// A known name is the better identity, since entries may be reordered.
-			if profile.Address = profile.Name.String(); !profile.Name.IsKnown() {
+			profile.Address = profile.Name.String()
+			if !profile.Name.IsKnown() {
 				profile.Address = fmt.Sprintf("fargateProfiles[%d]", i)
 			}
 			cluster.Profiles, entries = append(cluster.Profiles, profile), append(entries, entry)

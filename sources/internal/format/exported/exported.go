@@ -24,6 +24,9 @@ type reader struct {
 	byID map[string]int
 }
 
+// Format reads exported profiles.
+var Format = input.Format{Read: Read, Markers: Markers, HoldsProfiles: true}
+
 // Read is an [input.Reader].
 func Read(doc input.Document) (input.Result, bool) {
 	profiles, clusters := doc.Root.Get("profiles"), doc.Root.Get("clusters")

@@ -12,6 +12,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
+// Format reads Flux's Kustomizations and HelmReleases.
+var Format = input.Format{Read: Read, Markers: input.KubernetesMarkers}
+
 // Read implements [input.Reader].
 func Read(doc input.Document) (input.Result, bool) {
 	group, _, _ := strings.Cut(doc.Root.Scalar("apiVersion"), "/")

@@ -35,6 +35,8 @@ type Repositories map[string]map[string]bool
 type Sources struct {
 	Git    Repositories
 	Charts ChartSources
+	// Files are those that hold them.
+	Files []string
 }
 
 // FindSources reads the sources in the named files, without building any overlay.
@@ -48,6 +50,7 @@ func FindSources(tree *filetext.Tree, names []string, isOther func(url string) b
 		if err != nil || !bytes.Contains(text, []byte("source.toolkit.fluxcd.io")) {
 			continue // what is wrong with a file is reported when it is read by itself
 		}
+		found.Files = append(found.Files, name)
 		source := filetext.NewSource(name, filetext.DecodeBytes(text))
 		source.Account = tree.Account(name)
 		documents, _ := yamljson.ParseYAML(source)

@@ -104,7 +104,8 @@ func Opaque(release input.Release, chartName string, why *policy.Doubt) *policy.
 	}
 	workload := release.Opaque("HelmRelease", release.Name, why, release.At)
 	if release.Namespace.Is("") {
-		workload.Namespace, workload.NamespaceAssumed = policy.Known(release.AssumedNamespace), true
+		workload.Namespace = policy.Known(release.AssumedNamespace)
+		workload.Doubts = workload.Doubts.With(policy.AssumedNamespace(release.AssumedNamespace))
 	}
 	return workload
 }

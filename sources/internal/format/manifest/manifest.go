@@ -16,8 +16,8 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 )
 
-// Markers are substrings of which every manifest holds one.
-var Markers = []string{"apiVersion", "PodList", "containers"}
+// Format reads Kubernetes objects.
+var Format = input.Format{Read: Read, Markers: input.KubernetesMarkers}
 
 // Read implements [input.Reader]. It takes every Kubernetes object, so the
 // readers of particular kinds have to come before it.

@@ -41,7 +41,7 @@ func (r *reader) workload(metadata *metav1.ObjectMeta, template *corev1.PodTempl
 	w := &policy.Workload{
 		Kind: r.kind, Name: meta.Name, Namespace: meta.Namespace, Origin: r.Origin, Source: r.source,
 		Pod: r.pod(template, at), Replicas: -1, Controller: controller(metadata),
-		UID: string(metadata.UID), FromCluster: metadata.UID != "", Uncertain: r.Uncertain, Assumed: r.Assumed, Installer: r.Installer,
+		UID: string(metadata.UID), FromCluster: metadata.UID != "", Deployment: r.Deployment(), Assumed: r.Assumed, Installer: r.Installer,
 	}
 	if owners := r.root.Get("metadata", "ownerReferences"); w.Controller.Kind != "" && isSensitive(owners) {
 		w.Controller.Name = policy.Value{Sensitive: true}.String()

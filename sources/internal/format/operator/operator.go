@@ -24,6 +24,9 @@ var Markers = []string{upbound, upboundNamespaced, contrib, ack, "AWSFargateProf
 // fields are the parts of a profile, wherever its operator keeps them.
 type fields struct{ name, cluster, selectors, role, subnets *doctree.Node }
 
+// Format reads profiles that operators manage.
+var Format = input.Format{Read: Read, Markers: Markers, HoldsProfiles: true}
+
 // Read is an [input.Reader].
 func Read(doc input.Document) (input.Result, bool) {
 	var result input.Result

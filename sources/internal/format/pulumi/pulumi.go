@@ -23,6 +23,9 @@ type resource struct {
 	created, replaced bool
 }
 
+// Format reads previews and states.
+var Format = input.Format{Read: Read}
+
 // Read is like an [input.Reader]. It points at the line of the program that
 // declares a resource, if the state gives one and tree holds that file.
 func Read(doc input.Document) (input.Result, bool) {

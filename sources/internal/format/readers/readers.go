@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/albcontroller"
 	"github.com/fargatelint/fargatelint/sources/internal/format/argocd"
 	"github.com/fargatelint/fargatelint/sources/internal/format/cloudformation"
@@ -22,32 +23,50 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
-type reader struct {
-	read input.Reader
-	// markers are substrings of which each such file holds one. A format with none is read only when named.
-	markers     []string
-	hasProfiles bool
+// formats is tried in order. The manifest reader takes every Kubernetes object, so it is last.
+var formats = []input.Format{
+	tfplan.Format,
+	pulumi.Format,
+	cloudformation.Format,
+	cloudformation.Stacks,
+	eksapi.Format,
+	exported.Format,
+	eksctl.Format,
+	operator.Format,
+	argocd.Format,
+	flux.Format,
+	manifest.Format,
 }
 
-// all is tried in order. The manifest reader takes every Kubernetes object, so it is last.
-var all = []reader{
-	{read: tfplan.Read},
-	{read: pulumi.Read},
-	{read: cloudformation.Read, markers: cloudformation.Markers, hasProfiles: true},
-	{read: cloudformation.Read, markers: cloudformation.StackMarkers},
-	{read: eksapi.Read, markers: eksapi.Markers, hasProfiles: true},
-	{read: exported.Read, markers: exported.Markers, hasProfiles: true},
-	{read: eksctl.Read, markers: eksctl.Markers, hasProfiles: true},
-	{read: operator.Read, markers: operator.Markers, hasProfiles: true},
-	{read: argocd.Read, markers: manifest.Markers},
-	{read: flux.Read, markers: manifest.Markers},
-	{read: manifest.Read, markers: manifest.Markers},
+// TakesFile reports whether a format may read a file of that name as a whole.
+func TakesFile(name string) bool {
+	return slices.ContainsFunc(formats, func(f input.Format) bool { return f.IsFile != nil && f.IsFile(name) })
+}
+
+// ReadFile reads a file with the first format that takes it as a whole.
+func ReadFile(tree *filetext.Tree, name string) (input.Result, bool) {
+	for _, f := range formats {
+		if f.IsFile == nil || !f.IsFile(name) {
+			continue
+		}
+		if result, taken := f.ReadFile(tree, name); taken {
+			return result, true
+		}
+	}
+	return input.Result{}, false
+}
+
+func marks(f input.Format, text []byte) bool {
+	return slices.ContainsFunc(f.Markers, func(marker string) bool { return bytes.Contains(text, []byte(marker)) })
 }
 
 // Read is the [input.Reader] for every format.
 func Read(doc input.Document) (input.Result, bool) {
-	for _, r := range all {
-		if result, taken := r.read(doc); taken {
+	for _, f := range formats {
+		if f.Read == nil {
+			continue
+		}
+		if result, taken := f.Read(doc); taken {
 			result.Objects = append(result.Objects, albcontroller.ReadDeployment(doc.Root)...)
 			return result, true
 		}
@@ -55,14 +74,10 @@ func Read(doc input.Document) (input.Result, bool) {
 	return input.Result{}, false
 }
 
-func (r reader) marks(text []byte) bool {
-	return slices.ContainsFunc(r.markers, func(marker string) bool { return bytes.Contains(text, []byte(marker)) })
-}
-
 // MayTake lets a walk pass over most files without parsing them.
 func MayTake(text []byte) bool {
-	for _, r := range slices.Backward(all) { // most files are manifests
-		if r.marks(text) {
+	for _, f := range slices.Backward(formats) { // most files are manifests
+		if marks(f, text) {
 			return true
 		}
 	}
@@ -71,29 +86,18 @@ func MayTake(text []byte) bool {
 
 // MayHoldProfiles reports whether a text is in a format that declares profiles.
 func MayHoldProfiles(text []byte) bool {
-	return slices.ContainsFunc(all, func(r reader) bool { return r.hasProfiles && r.marks(text) })
+	return slices.ContainsFunc(formats, func(f input.Format) bool { return f.HoldsProfiles && marks(f, text) })
 }
 
-// A Format says whether a file is read by itself, or stands for its directory.
-type Format int
-
-// The formats.
-const (
-	Document Format = iota
-	Terraform
-	Chart
-	Kustomization
-)
-
-// FormatOf goes by a file's name.
-func FormatOf(name string) Format {
+// KindOf says, by a file's name, whether it stands for its directory.
+func KindOf(name string) input.UnitKind {
 	switch {
 	case terraform.IsConfigFile(name):
-		return Terraform
+		return input.RootUnit
 	case path.Base(name) == "Chart.yaml":
-		return Chart
+		return input.ChartUnit
 	case kustomize.IsKustomization(name):
-		return Kustomization
+		return input.OverlayUnit
 	}
-	return Document
+	return input.FileUnit
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
+// Format reads plans and states.
+var Format = input.Format{Read: Read}
+
 // Read is an [input.Reader] for a plan or state, and for what a user may take for one.
 func Read(doc input.Document) (input.Result, bool) {
 	if !isShown(doc.Root) && !isRawState(doc.Root) && !isProgress(doc.Root) {

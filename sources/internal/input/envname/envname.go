@@ -31,7 +31,8 @@ func Words(name string) []string {
 // Of returns the usual spelling of the one environment in a name, such as "prod" for "shop-production", or "".
 func Of(name string) (found string) {
 	for _, word := range Words(name) {
-		if word = usual[word]; found != "" && word != "" && word != found {
+		word = usual[word]
+		if found != "" && word != "" && word != found {
 			return ""
 		} else if word != "" {
 			found = word
@@ -66,7 +67,8 @@ func OfValuesFile(name string) string {
 	for _, separator := range []string{"-", ".", "_"} {
 		if rest, found := strings.CutPrefix(stem, "values"+separator); found {
 			return rest
-		} else if rest, found = strings.CutSuffix(stem, separator+"values"); found {
+		}
+		if rest, found := strings.CutSuffix(stem, separator+"values"); found {
 			return rest
 		}
 	}

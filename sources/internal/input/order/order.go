@@ -31,7 +31,8 @@ func (g Graph[Block]) Of(resources []Resource[Block]) map[string]*policy.Order {
 	var all []string
 	addresses := map[Block][]string{}
 	for _, resource := range resources {
-		if starts = append(starts, resource.Block); resource.IsProfile {
+		starts = append(starts, resource.Block)
+		if resource.IsProfile {
 			if addresses[resource.Block] == nil {
 				profiles = append(profiles, resource.Block)
 			}
@@ -87,7 +88,8 @@ func reach[Block comparable](from []Block, next func(Block) []Block) map[Block]b
 	seen := map[Block]bool{}
 	for pending := append([]Block(nil), from...); len(pending) > 0; {
 		block := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !seen[block] {
+		pending = pending[:len(pending)-1]
+		if !seen[block] {
 			seen[block] = true
 			pending = append(pending, next(block)...)
 		}

@@ -155,7 +155,7 @@ func Describe(result input.Result) []string {
 					labels.Items = append(labels.Items, label)
 				}
 			}
-			say("workload %s %s %s", workload.Subject(), labels, when(workload.Uncertain != nil, "(may not exist)"))
+			say("workload %s %s %s", workload.Subject(), labels, when(workload.Doubts.Has(policy.MayNotExist), "(may not exist)"))
 		}
 		result.Add(input.Result{Problems: found.Problems, Unresolved: found.Unresolved})
 	}

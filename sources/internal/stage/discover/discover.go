@@ -14,6 +14,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 )
 
@@ -25,7 +26,7 @@ var (
 // Found is what a walk found, by names in the tree.
 type Found struct {
 	// Dirs holds the modules, charts and kustomizations.
-	Dirs map[readers.Format][]string
+	Dirs map[input.UnitKind][]string
 	// Documents holds each file to read, and whether the user named it.
 	Documents      map[string]bool
 	TerraformFiles int
@@ -66,7 +67,7 @@ type walker struct {
 func Find(search Search) Found {
 	w := walker{
 		Search: search, roots: workspace.SetOf(search.Paths), visited: map[string]bool{},
-		found: Found{Dirs: map[readers.Format][]string{}, Documents: map[string]bool{}, Named: map[string]bool{}},
+		found: Found{Dirs: map[input.UnitKind][]string{}, Documents: map[string]bool{}, Named: map[string]bool{}},
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.roots)) {
 		if info, err := w.Files.Stat(name); err == nil && info.IsDir() {
@@ -88,29 +89,30 @@ func Find(search Search) Found {
 			Origin: policy.Location{File: ".gitmodules", Line: 1, Column: 1},
 		})
 	}
-	for format, dirs := range w.found.Dirs {
-		w.found.Dirs[format] = slices.Compact(slices.Sorted(slices.Values(dirs)))
+	for kind, dirs := range w.found.Dirs {
+		w.found.Dirs[kind] = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	}
 	return w.found
 }
 
 func (w *walker) add(name string, named bool) {
-	format := readers.FormatOf(name)
-	if w.added++; named && format != readers.Document {
+	kind := readers.KindOf(name)
+	w.added++
+	if named && kind != input.FileUnit {
 		w.found.Named[path.Dir(name)] = true
 	}
 	switch {
-	case format == readers.Terraform:
+	case kind == input.RootUnit:
 		w.found.TerraformFiles++
 	case named && strings.HasSuffix(name, ".tgz"):
-		w.found.Dirs[readers.Chart] = append(w.found.Dirs[readers.Chart], name)
+		w.found.Dirs[input.ChartUnit] = append(w.found.Dirs[input.ChartUnit], name)
 		return
-	case format != readers.Chart:
+	case kind != input.ChartUnit:
 		// A file with a kustomization's name may hold an object of Flux instead.
 		w.found.Documents[name] = w.found.Documents[name] || named
 	}
-	if format != readers.Document {
-		w.found.Dirs[format] = append(w.found.Dirs[format], path.Dir(name))
+	if kind != input.FileUnit {
+		w.found.Dirs[kind] = append(w.found.Dirs[kind], path.Dir(name))
 	}
 }
 
@@ -121,7 +123,7 @@ func (w *walker) walkNamed(dir string) {
 	w.ignored = nil
 	w.walk(dir)
 	if w.added > before {
-		w.ignored = slices.DeleteFunc(w.ignored, func(name string) bool { return !isBelowWorkingDir(dir) || !isDocument(name) })
+		w.ignored = slices.DeleteFunc(w.ignored, func(name string) bool { return !isBelowWorkingDir(dir) || !IsDocument(name) })
 	}
 	status := w.Status
 	w.Status = &workspace.Status{}
@@ -133,7 +135,8 @@ func (w *walker) walkNamed(dir string) {
 	w.Status = status
 }
 
-func isDocument(name string) bool {
+// IsDocument reports whether a file is named like YAML or JSON.
+func IsDocument(name string) bool {
 	return slices.Contains(documentExtensions, strings.ToLower(path.Ext(name)))
 }
 
@@ -162,7 +165,7 @@ func (w *walker) walk(dir string) {
 }
 
 func mayBeInput(name string) bool {
-	return readers.FormatOf(name) != readers.Document || isDocument(name)
+	return readers.KindOf(name) != input.FileUnit || IsDocument(name) || readers.TakesFile(name)
 }
 
 // Inputs returns the directories among the matches of a glob, and the files that a walk would look at.

@@ -1,5 +1,4 @@
-// Package group is the last stage of a load. It works out which clusters there are,
-// and which workloads and objects belong to each.
+// Package group is the stage that works out which clusters there are, and the profiles of each.
 package group
 
 import (
@@ -29,8 +28,8 @@ type Options struct {
 	Title func(name string) string
 }
 
-// givesProfiles reports whether there are profiles that lie in no directory, and so are meant for every workload.
-func (o *Options) givesProfiles() bool { return len(o.Profiles) > 0 || o.EKSCluster != "" }
+// GivesProfiles reports whether there are profiles that lie in no directory, and so are meant for every workload.
+func (o *Options) GivesProfiles() bool { return len(o.Profiles) > 0 || o.EKSCluster != "" }
 
 // A Scope is the units of one configured cluster, or all the rest.
 type Scope struct {
@@ -51,66 +50,57 @@ type Configured struct {
 
 // A Grouping is the clusters of one side, before they get their workloads.
 type Grouping struct {
-	opts     Options
-	scopes   []*Scope
-	clusters []*cluster
-	// foreign are the clusters of other clouds.
-	foreign []*cluster
-	// problems are those of no one input.
-	problems []policy.Problem
+	Options  Options
+	Scopes   []*Scope
+	Clusters []*Cluster
+	// Foreign are the clusters of other clouds.
+	Foreign []*Cluster
+	// Problems are those of no one input.
+	Problems []policy.Problem
 }
 
 // New finds the clusters. base is the side before the change, or nil.
 func New(scopes []*Scope, opts Options, base *Grouping) *Grouping {
-	g := &Grouping{opts: opts, scopes: scopes}
-	var clusters []*cluster
+	g := &Grouping{Options: opts, Scopes: scopes}
+	var clusters []*Cluster
 	for _, sc := range scopes {
 		clusters = append(clusters, sc.clusters()...)
 		for _, u := range sc.Units {
 			if u.Parts[0].OtherCloud {
-				g.foreign = append(g.foreign, &cluster{Cluster: &policy.Cluster{}, units: []*read.Unit{u}, isForeign: true})
+				g.Foreign = append(g.Foreign, &Cluster{Cluster: &policy.Cluster{}, Units: []*read.Unit{u}, IsForeign: true})
 			}
 		}
 	}
 	clusters = joinByName(clusters)
 	shareDoubts(clusters)
-	if g.opts.EKSCluster != "" {
+	if g.Options.EKSCluster != "" {
 		identify(clusters, opts.Title)
-		clusters = addLiveProfiles(clusters, opts.EKSCluster, opts.LiveProfiles, cmp.Or(base, &Grouping{}).clusters)
+		clusters = addLiveProfiles(clusters, opts.EKSCluster, opts.LiveProfiles, cmp.Or(base, &Grouping{}).Clusters)
 	}
 	if len(clusters) == 0 {
-		clusters = []*cluster{{Cluster: &policy.Cluster{}}} // the workloads need a place even with no profile
+		clusters = []*Cluster{{Cluster: &policy.Cluster{}}} // the workloads need a place even with no profile
 	}
 	for _, c := range clusters {
 		c.Profiles = slices.DeleteFunc(c.Profiles, func(p *policy.Profile) bool {
-			return slices.ContainsFunc(g.opts.Profiles, func(given *policy.Profile) bool { return policy.Equal(given.Name, p.Name) == policy.Yes })
+			return slices.ContainsFunc(g.Options.Profiles, func(given *policy.Profile) bool { return policy.Equal(given.Name, p.Name) == policy.Yes })
 		})
-		c.Profiles = append(c.Profiles, g.opts.Profiles...)
+		c.Profiles = append(c.Profiles, g.Options.Profiles...)
 		policy.SortProfiles(c.Profiles)
-		c.FargateOnly = c.FargateOnly || g.opts.FargateOnly
+		c.FargateOnly = c.FargateOnly || g.Options.FargateOnly
 		g.limitSelectors(c)
 	}
 	identify(clusters, opts.Title)
-	if g.clusters = clusters; base != nil {
+	g.Clusters = clusters
+	if base != nil {
 		g.applyLifecycles(base)
 	}
 	return g
 }
 
-// Try gives each cluster other profiles, unless profilesOf is nil. They take effect once the workloads
-// have their clusters, but they count for which of the inputs that could not be read matter.
-func (g *Grouping) Try(profilesOf func(*policy.Cluster) []*policy.Profile) {
-	for i := 0; i < len(g.clusters) && profilesOf != nil; i++ {
-		c := g.clusters[i]
-		c.tried = append([]*policy.Profile{}, profilesOf(c.Cluster)...)
-		policy.SortProfiles(c.tried)
-	}
-}
-
 // Every selector is held against every other, and against every workload.
 var selectorsOfACluster = limits.Limit{Name: "cluster size", Max: 2000, Unit: "selectors and labels"}
 
-func (g *Grouping) limitSelectors(c *cluster) {
+func (g *Grouping) limitSelectors(c *Cluster) {
 	size := 0
 	for _, profile := range c.Profiles {
 		size += max(len(profile.Selectors), 1)
@@ -118,7 +108,7 @@ func (g *Grouping) limitSelectors(c *cluster) {
 			size += len(profile.Selectors[i].Labels.Items)
 		}
 		if size > selectorsOfACluster.Max {
-			g.problems = append(g.problems, selectorsOfACluster.Problem(profile.Origin))
+			g.Problems = append(g.Problems, selectorsOfACluster.Problem(profile.Origin))
 			c.Profiles, c.MoreProfiles = nil, append(c.MoreProfiles, policy.Malformed)
 			return
 		}
@@ -127,44 +117,44 @@ func (g *Grouping) limitSelectors(c *cluster) {
 
 // Validate refuses a cluster name that would leave workloads unchecked in silence.
 func (g *Grouping) Validate() error {
-	clusters := g.clusters
+	clusters := g.Clusters
 	var ids []string
 	for _, c := range clusters {
 		ids = append(ids, c.ID)
 	}
 	for _, c := range clusters {
-		if c.mapped != nil && !c.mapped.Configured.HasProfilePaths && len(c.units)+len(c.Profiles) == 0 && c.ID != g.opts.EKSCluster {
+		if c.Mapped != nil && !c.Mapped.Configured.HasProfilePaths && len(c.Units)+len(c.Profiles) == 0 && c.ID != g.Options.EKSCluster {
 			return failure.Failf(failure.ErrUsage, "cluster %q of the configuration has no profiles paths, and no input names it", c.ID)
 		}
 	}
-	switch found := named(clusters, g.opts.Cluster); {
-	case g.opts.Cluster == "" || len(found) == 1:
+	switch found := Named(clusters, g.Options.Cluster); {
+	case g.Options.Cluster == "" || len(found) == 1:
 		return nil
 	case len(found) == 0:
-		return failure.Failf(failure.ErrUsage, "--cluster %s: there is no such cluster; choose one of: %s", g.opts.Cluster, strings.Join(ids, ", "))
+		return failure.Failf(failure.ErrUsage, "--cluster %s: there is no such cluster; choose one of: %s", g.Options.Cluster, strings.Join(ids, ", "))
 	}
-	return failure.Failf(failure.ErrUsage, "--cluster %s: several clusters have that name; choose one of: %s", g.opts.Cluster, strings.Join(ids, ", "))
+	return failure.Failf(failure.ErrUsage, "--cluster %s: several clusters have that name; choose one of: %s", g.Options.Cluster, strings.Join(ids, ", "))
 }
 
-// liveCandidates returns the clusters to which live pods may belong.
-func (g *Grouping) liveCandidates() []*cluster {
-	for _, name := range []string{g.opts.Cluster, g.opts.EKSCluster} {
-		if found := named(g.clusters, name); name != "" && found != nil {
-			return found
-		}
+// Chosen returns the clusters that the user asks about.
+func (g *Grouping) Chosen() []*Cluster {
+	if g.Options.Cluster == "" {
+		return g.Clusters
 	}
-	return definite(g.clusters)
+	return Named(g.Clusters, g.Options.Cluster)
 }
 
 // LiveCandidates returns the clusters to which live pods may belong.
-func (g *Grouping) LiveCandidates() (clusters []*policy.Cluster) {
-	for _, c := range g.liveCandidates() {
-		clusters = append(clusters, c.Cluster)
+func (g *Grouping) LiveCandidates() []*Cluster {
+	for _, name := range []string{g.Options.Cluster, g.Options.EKSCluster} {
+		if found := Named(g.Clusters, name); name != "" && found != nil {
+			return found
+		}
 	}
-	return clusters
+	return Definite(g.Clusters)
 }
 
 // HasProfile reports whether any cluster has one.
 func (g *Grouping) HasProfile() bool {
-	return slices.ContainsFunc(g.clusters, func(c *cluster) bool { return len(c.Profiles) > 0 })
+	return slices.ContainsFunc(g.Clusters, func(c *Cluster) bool { return len(c.Profiles) > 0 })
 }

@@ -11,18 +11,18 @@ import (
 
 // applyLifecycles makes each profile what Terraform would leave of the base's, which is not always what its block says.
 func (g *Grouping) applyLifecycles(base *Grouping) {
-	for _, c := range g.clusters {
-		i := slices.IndexFunc(base.clusters, func(earlier *cluster) bool { return earlier.ID == c.ID })
+	for _, c := range g.Clusters {
+		i := slices.IndexFunc(base.Clusters, func(earlier *Cluster) bool { return earlier.ID == c.ID })
 		for j := 0; i >= 0 && j < len(c.Profiles); j++ {
 			if lifecycle := c.lifecycles[c.Profiles[j]]; lifecycle != nil {
-				c.Profiles[j] = applied(*c.Profiles[j], lifecycle, base.clusters[i])
+				c.Profiles[j] = applied(*c.Profiles[j], lifecycle, base.Clusters[i])
 			}
 		}
 		policy.SortProfiles(c.Profiles)
 	}
 }
 
-func applied(profile policy.Profile, lifecycle *input.Lifecycle, base *cluster) *policy.Profile {
+func applied(profile policy.Profile, lifecycle *input.Lifecycle, base *Cluster) *policy.Profile {
 	// Terraform itself moves a resource that gains or loses a count.
 	plain := func(address string) string { return strings.TrimSuffix(address, "[0]") }
 	var namesake *policy.Profile

@@ -8,10 +8,10 @@ import (
 
 // addLiveProfiles joins the API's profiles to the cluster of that name. A
 // declared profile replaces its live one, and so does one that the change deletes.
-func addLiveProfiles(clusters []*cluster, name string, live []*policy.Profile, base []*cluster) []*cluster {
-	targets := named(clusters, name)
+func addLiveProfiles(clusters []*Cluster, name string, live []*policy.Profile, base []*Cluster) []*Cluster {
+	targets := Named(clusters, name)
 	if targets == nil {
-		targets = []*cluster{{Cluster: &policy.Cluster{}}}
+		targets = []*Cluster{{Cluster: &policy.Cluster{}}}
 		clusters = append(clusters, targets[0])
 	}
 	for _, c := range targets {
@@ -21,7 +21,7 @@ func addLiveProfiles(clusters []*cluster, name string, live []*policy.Profile, b
 			c.Drift = &policy.Drift{Declared: declared, Live: live}
 		}
 		c.Profiles = slices.Clone(declared)
-		for _, earlier := range named(base, name) {
+		for _, earlier := range Named(base, name) {
 			declared = append(slices.Clip(declared), slices.DeleteFunc(slices.Clone(earlier.Profiles), func(p *policy.Profile) bool { return p.Status != "" })...)
 		}
 		for _, profile := range live {

@@ -101,7 +101,8 @@ func (d *deployer) follow(p *Part, result input.Result, above []step) {
 
 // partFor returns p, or another part of the unit for what may go to another cluster.
 func (d *deployer) partFor(p *Part, target input.Target, valueFiles []string) *Part {
-	if target = cmp.Or(target, p.Target); target == p.Target && len(valueFiles) == 0 {
+	target = cmp.Or(target, p.Target)
+	if target == p.Target && len(valueFiles) == 0 {
 		return p
 	}
 	if last := d.unit.Parts[len(d.unit.Parts)-1]; last.Target == target && len(valueFiles)+len(last.ValueFiles) == 0 && slices.Equal(last.Dirs, p.Dirs) && last.Namespaces == nil {
@@ -183,9 +184,10 @@ func (d *deployer) isOtherSource(ref input.SourceRef) bool {
 
 func (d *deployer) fluxSources() flux.Sources {
 	d.findRepositories.Do(func() {
-		// A view of its own, so that an edit to any one of the files does not have every unit read again.
+		// A view of its own, so that a unit depends only on the files that do hold a source.
 		d.repositories = flux.FindSources(d.Tree.View(), d.DocumentNames, d.Status.IsOtherRepository)
 	})
+	d.tree.DependOn(d.repositories.Files...)
 	return d.repositories
 }
 

@@ -39,7 +39,7 @@ func TestFetchedChartReplacesItsDescription(t *testing.T) {
 	} {
 		scope := &Scope{Files: &Files{Tree: &filetext.Tree{FS: files, Fetcher: c.fetcher}}, Namespace: "default"}
 		var part input.Result
-		for _, p := range scope.Charts(t.Context(), []input.Release{release})[0].Parts {
+		for _, p := range scope.Charts(t.Context(), []Chart{{Release: release}})[0].Parts {
 			part.Add(p.Result)
 		}
 		var got []string

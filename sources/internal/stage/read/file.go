@@ -22,6 +22,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 )
 
 // A content is a file, parsed.
@@ -39,6 +40,15 @@ type content struct {
 }
 
 func (d *deployer) readFile(p *Part, name string, named bool) {
+	if result, taken := readers.ReadFile(d.tree, name); taken {
+		d.unit.BearsOnFargate = named || len(result.Clusters) > 0
+		d.follow(p, result, nil)
+		return
+	}
+	if !named && !discover.IsDocument(name) && readers.KindOf(name) == input.FileUnit {
+		d.unit.IsOurs = false
+		return
+	}
 	c, u := d.content(name, named), d.unit
 	u.IsOurs = c.isOurs
 	d.follow(p, c.Result, nil)
@@ -143,7 +153,8 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 	all := filetext.DecodeBytes(peeked)
 	if manifest.StartsJSONList(all) && !hasSeparator(all) {
 		c.Result, c.isOurs = manifest.StreamJSON(filetext.Decode(raw), name, d.tree.IsUntracked(name))
-		if c.isDump = c.isOurs; c.isDump && !c.isHandWritten() {
+		c.isDump = c.isOurs
+		if c.isDump && !c.isHandWritten() {
 			d.tree.Protect(name, whyNotDump)
 		}
 		return nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
 // Stdin is the name of standard input in the tree.
@@ -31,9 +31,9 @@ type Files struct {
 }
 
 type memoKey struct {
-	scope  string
-	format readers.Format
-	name   string
+	scope string
+	kind  input.UnitKind
+	name  string
 	// index tells apart the releases of one chart.
 	index int
 }
@@ -46,7 +46,7 @@ type memo struct {
 
 // remember calls read, unless the units are there from before an edit.
 func (f *Files) remember(key memoKey, read func(*filetext.Tree) []*Unit) []*Unit {
-	if key.format != readers.Chart {
+	if key.kind != input.ChartUnit {
 		key.index = 0
 	}
 	f.mu.Lock()
@@ -76,9 +76,9 @@ func (f *Files) Edited(edits map[string][]byte) *Files {
 }
 
 // Without returns the same files, less the units of some formats, which will be read again.
-func (f *Files) Without(drops func(readers.Format) bool) *Files {
+func (f *Files) Without(drops func(input.UnitKind) bool) *Files {
 	rest := f.Edited(nil)
-	maps.DeleteFunc(rest.memos, func(key memoKey, _ memo) bool { return drops(key.format) })
+	maps.DeleteFunc(rest.memos, func(key memoKey, _ memo) bool { return drops(key.kind) })
 	return rest
 }
 

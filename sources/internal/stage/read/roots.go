@@ -28,13 +28,13 @@ func (s *Scope) Roots(ctx context.Context, dirs []string, named map[string]bool,
 			snapshots, snapshotFiles = append(snapshots, u.snapshots...), append(snapshotFiles, u.Name)
 		}
 	}
-	key := memoKey{scope: s.ID, format: readers.Terraform, name: strings.Join(slices.Concat(dirs, snapshotFiles), "\x00")}
+	key := memoKey{scope: s.ID, kind: input.RootUnit, name: strings.Join(slices.Concat(dirs, snapshotFiles), "\x00")}
 	return s.remember(key, func(tree *filetext.Tree) []*Unit {
 		tree.DependOn(snapshotFiles...)
 		roots := tfresource.Replace(terraform.Read(tree, dirs, opts), snapshots)
 		units := make([]*Unit, len(roots))
 		parallel.Each(len(roots), func(i int) {
-			units[i] = s.newUnit(ctx, tree, readers.Terraform, roots[i].Dir, roots[i].Dir, func(d *deployer, p *Part) {
+			units[i] = s.newUnit(ctx, tree, input.RootUnit, roots[i].Dir, roots[i].Dir, func(d *deployer, p *Part) {
 				root := roots[i]
 				d.unit.Modules, d.unit.BearsOnFargate = root.Modules, named[root.Dir] || root.IsSnapshot
 				d.unit.Environment, d.unit.Unfetched = root.Environment, root.Unfetched
@@ -66,7 +66,7 @@ func (d *deployer) weighProblems(root *input.Root) {
 	for _, dir := range append([]string{root.Dir}, root.Modules...) {
 		entries, _ := fs.ReadDir(d.tree.FS, dir) // what cannot be listed has been reported
 		for _, entry := range entries {
-			if name := path.Join(dir, entry.Name()); readers.FormatOf(name) == readers.Terraform || strings.Contains(entry.Name(), ".tfvars") {
+			if name := path.Join(dir, entry.Name()); readers.KindOf(name) == input.RootUnit || strings.Contains(entry.Name(), ".tfvars") {
 				saved, _ := d.tree.Bytes(name)
 				text = append(append(text, filetext.DecodeBytes(saved)...), '\n')
 			}

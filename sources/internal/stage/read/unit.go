@@ -10,9 +10,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/flux"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
-	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
@@ -20,9 +18,9 @@ import (
 // A Unit is one thing that stands by itself: a file, a Terraform root, an overlay or
 // a chart, with all that it deploys. It is not changed once it has been read.
 type Unit struct {
-	Name   string
-	Format readers.Format
-	Parts  []*Part
+	Name  string
+	Kind  input.UnitKind
+	Parts []*Part
 	// Claims are the files and directories that the unit reads as parts of itself, once for each use.
 	Claims []string
 	// Environment is set for one of several units of a root, and for a chart with the values file of one.
@@ -85,8 +83,8 @@ type Scope struct {
 }
 
 // newUnit runs read, and makes a finding of a panic so that the other inputs are still checked.
-func (s *Scope) newUnit(ctx context.Context, tree *filetext.Tree, format readers.Format, name, dir string, read func(*deployer, *Part)) (u *Unit) {
-	u = &Unit{Name: name, Format: format, Parts: []*Part{{Dirs: []string{dir}}}, IsOurs: true}
+func (s *Scope) newUnit(ctx context.Context, tree *filetext.Tree, kind input.UnitKind, name, dir string, read func(*deployer, *Part)) (u *Unit) {
+	u = &Unit{Name: name, Kind: kind, Parts: []*Part{{Dirs: []string{dir}}}, IsOurs: true}
 	defer func() {
 		if cause := recover(); cause != nil {
 			u.Parts[0].Problems = append(u.Parts[0].Problems, failure.Crash(policy.Location{File: name, Line: 1, Column: 1}, cause))
@@ -97,15 +95,15 @@ func (s *Scope) newUnit(ctx context.Context, tree *filetext.Tree, format readers
 }
 
 // each reads a unit for each name, side by side.
-func (s *Scope) each(ctx context.Context, format readers.Format, names []string, read func(index int, d *deployer, p *Part)) []*Unit {
+func (s *Scope) each(ctx context.Context, kind input.UnitKind, names []string, read func(index int, d *deployer, p *Part)) []*Unit {
 	units := make([]*Unit, len(names))
 	parallel.Each(len(names), func(i int) {
 		dir := names[i]
-		if format == readers.Document {
+		if kind == input.FileUnit {
 			dir = path.Dir(dir)
 		}
-		units[i] = s.remember(memoKey{s.ID, format, names[i], i}, func(tree *filetext.Tree) []*Unit {
-			return []*Unit{s.newUnit(ctx, tree, format, names[i], dir, func(d *deployer, p *Part) { read(i, d, p) })}
+		units[i] = s.remember(memoKey{s.ID, kind, names[i], i}, func(tree *filetext.Tree) []*Unit {
+			return []*Unit{s.newUnit(ctx, tree, kind, names[i], dir, func(d *deployer, p *Part) { read(i, d, p) })}
 		})[0]
 	})
 	return units
@@ -113,25 +111,29 @@ func (s *Scope) each(ctx context.Context, format readers.Format, names []string,
 
 // Documents reads files by themselves. named holds those that the user named.
 func (s *Scope) Documents(ctx context.Context, names []string, named map[string]bool) []*Unit {
-	return s.each(ctx, readers.Document, names, func(i int, d *deployer, p *Part) { d.readFile(p, names[i], named[names[i]]) })
+	return s.each(ctx, input.FileUnit, names, func(i int, d *deployer, p *Part) { d.readFile(p, names[i], named[names[i]]) })
 }
 
 // Overlays builds the kustomization of each directory.
 func (s *Scope) Overlays(ctx context.Context, dirs []string) []*Unit {
-	return s.each(ctx, readers.Kustomization, dirs, func(i int, d *deployer, p *Part) { d.deployFolder(p, input.Folder{Path: dirs[i]}, nil) })
+	return s.each(ctx, input.OverlayUnit, dirs, func(i int, d *deployer, p *Part) { d.deployFolder(p, input.Folder{Path: dirs[i]}, nil) })
+}
+
+// A Chart is a release of a chart that no other input deploys.
+type Chart struct {
+	input.Release
+	// Environment is set for a release with the values file of one.
+	Environment *policy.Environment
 }
 
 // Charts renders releases that no other input deploys.
-func (s *Scope) Charts(ctx context.Context, releases []input.Release) []*Unit {
-	dirs := make([]string, len(releases))
-	for i, release := range releases {
-		dirs[i] = release.Chart
+func (s *Scope) Charts(ctx context.Context, charts []Chart) []*Unit {
+	dirs := make([]string, len(charts))
+	for i, chart := range charts {
+		dirs[i] = chart.Chart
 	}
-	return s.each(ctx, readers.Chart, dirs, func(i int, d *deployer, p *Part) {
-		// No other release that stands by itself has a values file.
-		for _, file := range releases[i].ValueFiles {
-			d.unit.Environment = &policy.Environment{Name: envname.OfValuesFile(file)}
-		}
-		d.deployRelease(p, releases[i], nil)
+	return s.each(ctx, input.ChartUnit, dirs, func(i int, d *deployer, p *Part) {
+		d.unit.Environment = charts[i].Environment
+		d.deployRelease(p, charts[i].Release, nil)
 	})
 }

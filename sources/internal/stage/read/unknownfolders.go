@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
@@ -21,7 +20,7 @@ func (s *Scope) WithUnknownFolders(units []*Unit) []*Unit {
 	}
 	units = slices.Clone(units)
 	for i, u := range units {
-		if u.Format == readers.Terraform || u.Name == Stdin || len(u.Parts[0].Workloads) == 0 {
+		if u.Kind == input.RootUnit || u.Name == Stdin || len(u.Parts[0].Workloads) == 0 {
 			continue
 		}
 		namespace, why := destination(folders, u.Dir())
@@ -31,9 +30,9 @@ func (s *Scope) WithUnknownFolders(units []*Unit) []*Unit {
 		unit, part := *u, *u.Parts[0]
 		part.Workloads = slices.Clone(part.Workloads)
 		for j, workload := range part.Workloads {
-			if workload.NamespaceAssumed || workload.Namespace.Is("") {
+			if workload.Doubts.Has(policy.GuessedNamespace) || workload.Namespace.Is("") {
 				moved := *workload
-				moved.Namespace, moved.NamespaceAssumed, moved.Uncertain = namespace, false, why
+				moved.Namespace, moved.Doubts = namespace, policy.Doubts{policy.Existence(why)}
 				part.Workloads[j] = &moved
 			}
 		}

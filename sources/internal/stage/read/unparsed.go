@@ -169,7 +169,8 @@ func withoutFreeText(text []byte) (rest []byte) {
 			rest = append(rest, '\n')
 			continue
 		}
-		if rest, opened = append(rest, line...), -1; opensBlockScalar().Match(line) {
+		rest, opened = append(rest, line...), -1
+		if opensBlockScalar().Match(line) {
 			opened = indentation
 		}
 	}

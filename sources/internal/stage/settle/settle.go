@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
@@ -24,28 +24,35 @@ func (o Owners) Free(names []string) []string {
 // Add notes what the units own.
 func (o Owners) Add(units []*read.Unit) {
 	for _, u := range units {
-		for _, name := range u.Claims {
-			o[name] = true
-		}
+		o.AddNames(u.Claims)
 	}
 }
 
-// LeaveChartsWhole drops the templates and subcharts of each chart, which mean nothing by themselves.
-func LeaveChartsWhole(found *discover.Found) {
+// AddNames notes that some files or directories are owned.
+func (o Owners) AddNames(names []string) {
+	for _, name := range names {
+		o[name] = true
+	}
+}
+
+// WithChartsWhole drops the templates and subcharts of each chart, which mean nothing by themselves.
+func WithChartsWhole(found discover.Found) discover.Found {
 	parts := map[string]bool{}
-	for _, dir := range found.Dirs[readers.Chart] {
+	for _, dir := range found.Dirs[input.ChartUnit] {
 		for _, part := range []string{"templates", "charts", "crds", "values.yaml"} {
 			parts[path.Join(dir, part)] = true
 		}
 	}
 	if len(parts) == 0 {
-		return
+		return found
 	}
+	found.Documents, found.Dirs = maps.Clone(found.Documents), maps.Clone(found.Dirs)
 	isPart := func(name string) bool { return workspace.HasAncestor(parts, name) }
 	maps.DeleteFunc(found.Documents, func(name string, _ bool) bool { return isPart(name) })
-	for _, kind := range []readers.Format{readers.Chart, readers.Kustomization} {
-		found.Dirs[kind] = slices.DeleteFunc(found.Dirs[kind], isPart)
+	for _, kind := range []input.UnitKind{input.ChartUnit, input.OverlayUnit} {
+		found.Dirs[kind] = slices.DeleteFunc(slices.Clone(found.Dirs[kind]), isPart)
 	}
+	return found
 }
 
 // Undeployed drops the units that another deploys. Of those that deploy each
@@ -59,22 +66,22 @@ func Undeployed(units []*read.Unit) []*read.Unit {
 	}
 	return slices.DeleteFunc(slices.Clone(units), func(u *read.Unit) bool {
 		// A Terraform root may share its directory with an overlay or a chart, so it never gives way.
-		return u.IsOurs && u.Format != readers.Terraform && slices.ContainsFunc(claimants[u.Name], func(other *read.Unit) bool {
-			isMutual := slices.Contains(claimants[other.Name], u) && other.Format != readers.Terraform
+		return u.IsOurs && u.Kind != input.RootUnit && slices.ContainsFunc(claimants[u.Name], func(other *read.Unit) bool {
+			isMutual := slices.Contains(claimants[other.Name], u) && other.Kind != input.RootUnit
 			return other != u && other.Name != u.Name && (!isMutual || other.Name < u.Name)
 		})
 	})
 }
 
-// AddCharts adds the charts that were rendered by themselves, and drops what those deploy.
+// WithCharts adds the charts that were rendered by themselves, and drops what those deploy.
 // A chart that is another's file:// dependency stays only if it is configured.
-func AddCharts(units, charts []*read.Unit, configured map[string]bool) []*read.Unit {
+func WithCharts(units, charts []*read.Unit, configured map[string]bool) []*read.Unit {
 	alone := Undeployed(charts)
-	charts = slices.DeleteFunc(charts, func(u *read.Unit) bool { return !configured[u.Name] && !slices.Contains(alone, u) })
+	charts = slices.DeleteFunc(slices.Clone(charts), func(u *read.Unit) bool { return !configured[u.Name] && !slices.Contains(alone, u) })
 	deployed := Owners{} // a chart may hold Applications
 	deployed.Add(charts)
 	for _, u := range charts {
 		delete(deployed, u.Name)
 	}
-	return append(slices.DeleteFunc(units, func(u *read.Unit) bool { return u.IsOurs && u.Format != readers.Terraform && deployed[u.Name] }), charts...)
+	return append(slices.DeleteFunc(slices.Clone(units), func(u *read.Unit) bool { return u.IsOurs && u.Kind != input.RootUnit && deployed[u.Name] }), charts...)
 }

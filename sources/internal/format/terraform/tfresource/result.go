@@ -106,7 +106,7 @@ func (b *builder) clusterOf(resource input.Resource) input.ClusterRef {
 func (b *builder) context(resource input.Resource) input.Context {
 	context := input.Context{Origin: b.root.Dir, Namespace: policy.Known("default"), Uncertain: resource.Uncertain, IsFinal: true}
 	if resource.ClusterAddress+resource.ClusterName != "" {
-		context.Target = input.Target{By: input.ByProvider, Name: resource.ClusterName, Ref: resource.ClusterAddress}
+		context.Target = input.Target{By: policy.ByProvider, Name: resource.ClusterName, Ref: resource.ClusterAddress}
 	}
 	return context
 }

@@ -1,45 +1,45 @@
-package group
+package collect
 
 import (
-	"path"
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
 
-// distinct makes each workload of a cluster count once. It drops an object that
-// was dumped twice in the same state, and a ReplicaSet or Job whose owner is there too. Declared
-// twins are both real, and get their files as origins.
+// distinct makes each workload of a cluster count once. It is given copies, which it completes.
 func distinct(workloads []*policy.Workload) []*policy.Workload {
+	workloads = withoutReplaced(workloads)
+	workloads = withoutRepeats(workloads)
+	workloads = withoutRendered(workloads)
+	return underControllers(workloads)
+}
+
+func ownName(w *policy.Workload) policy.Owner {
+	return policy.Owner{Namespace: w.Namespace.Text, Controller: policy.Controller{Kind: w.Kind, Name: w.Name.Text}}
+}
+
+// withoutRepeats drops an object that two dumps hold in the same state. Two manifests that
+// declare one name are both real, so each gets its file as its origin, which tells them apart.
+func withoutRepeats(workloads []*policy.Workload) []*policy.Workload {
 	type identity struct {
 		policy.Owner
-		origin string
+		origin      string
+		fromCluster bool
 	}
-	identify := func(w *policy.Workload) identity {
-		id := identity{policy.Owner{Namespace: w.Namespace.Text, Controller: policy.Controller{Kind: w.Kind, Name: w.Name.Text}}, w.Origin}
-		if w.FromCluster {
-			id.origin = "\x00"
-		} else if len(path.Ext(w.Origin)) > 1 && w.Origin == w.Locate().File {
-			id.origin = "" // it got its file as a twin before an edit, and is still the twin of one that was read again
-		}
-		return id
-	}
-	workloads = withoutReplaced(workloads)
-	controllers := map[policy.Owner]*policy.Workload{}
 	first := make(map[identity]*policy.Workload, len(workloads))
 	var twins []*policy.Workload
 	workloads = slices.DeleteFunc(workloads, func(w *policy.Workload) bool {
-		id := identify(w)
+		id := identity{Owner: ownName(w), fromCluster: w.FromCluster}
+		if !w.FromCluster {
+			id.origin = w.Origin
+		}
 		switch twin := first[id]; {
 		case twin == nil:
 			first[id] = w
-		case w.FromCluster && w.UID == twin.UID && w.Name.IsKnown() && isSameState(w, twin):
-			return true
-		case !w.FromCluster:
+		case w.FromCluster:
+			return w.UID == twin.UID && w.Name.IsKnown() && isSameState(w, twin)
+		default:
 			twins = append(twins, twin, w)
-		}
-		if w.Kind != "Pod" && (controllers[id.Owner] == nil || w.FromCluster) {
-			controllers[id.Owner] = w
 		}
 		return false
 	})
@@ -48,7 +48,18 @@ func distinct(workloads []*policy.Workload) []*policy.Workload {
 			w.Origin = w.Locate().File
 		}
 	}
-	return slices.DeleteFunc(withoutRendered(workloads), func(w *policy.Workload) bool {
+	return workloads
+}
+
+// underControllers drops a ReplicaSet or Job whose owner is there too, and gives a pod its topmost controller.
+func underControllers(workloads []*policy.Workload) []*policy.Workload {
+	controllers := map[policy.Owner]*policy.Workload{}
+	for _, w := range workloads {
+		if w.Kind != "Pod" && (controllers[ownName(w)] == nil || w.FromCluster) {
+			controllers[ownName(w)] = w
+		}
+	}
+	return slices.DeleteFunc(workloads, func(w *policy.Workload) bool {
 		if w.Controller.Kind == "" {
 			return false
 		}

@@ -1,4 +1,4 @@
-package group
+package collect
 
 import (
 	"slices"
@@ -26,7 +26,7 @@ func withoutReplaced(workloads []*policy.Workload) []*policy.Workload {
 	}
 	replaced := map[policy.Owner]bool{}
 	for _, w := range workloads {
-		if owner := policy.OwnerOf(w); assumed[owner] && w.Assumed == nil && !w.OtherProject && w.Name.IsKnown() && w.Namespace.IsKnown() {
+		if owner := policy.OwnerOf(w); assumed[owner] && w.Assumed == nil && !w.Doubts.Has(policy.SetAside) && w.Name.IsKnown() && w.Namespace.IsKnown() {
 			replaced[owner] = true
 		}
 	}
@@ -42,11 +42,11 @@ func withoutReplaced(workloads []*policy.Workload) []*policy.Workload {
 // rank says how much an add-on's workload tells of the cluster.
 func rank(w *policy.Workload) int {
 	switch {
-	case w.OtherProject:
+	case w.Doubts.Has(policy.SetAside):
 		return 0
 	case w.Assumed.Default:
 		return 1
-	case w.Uncertain != nil:
+	case w.Doubts.Has(policy.MayNotExist):
 		return 2
 	}
 	return 3

@@ -1,12 +1,14 @@
-package group
+package assign
 
 import (
 	"path"
 	"regexp"
 	"slices"
 
-	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/environment"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -34,26 +36,27 @@ type projects struct {
 	withOtherCloud map[string]bool
 }
 
-func (g *Grouping) findProjects() (found projects) {
-	if g.opts.givesProfiles() {
+func findProjects(g *group.Grouping) (found projects) {
+	if g.Options.GivesProfiles() {
 		return found
 	}
 	declares := map[*read.Unit]bool{}
-	for _, c := range g.clusters {
-		for _, u := range c.units {
+	for _, c := range g.Clusters {
+		for _, u := range c.Units {
 			declares[u] = true
 		}
 	}
-	found = projects{named: g.opts.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}}
-	for _, c := range g.foreign {
-		for dir := c.units[0].Dir(); !found.withOtherCloud[dir]; dir = path.Dir(dir) {
+	found = projects{named: g.Options.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}}
+	for _, c := range g.Foreign {
+		for dir := c.Units[0].Dir(); !found.withOtherCloud[dir]; dir = path.Dir(dir) {
 			found.withOtherCloud[dir] = true
 		}
 	}
 	seen := map[string]bool{}
-	for _, u := range g.scopes[len(g.scopes)-1].Units {
+	for _, u := range g.Scopes[len(g.Scopes)-1].Units {
 		for dir := u.Dir(); !seen[dir]; dir = path.Dir(dir) {
-			if seen[dir] = true; !slices.Contains([]string{"", "test"}, envname.Of(path.Base(dir))) {
+			seen[dir] = true
+			if environment.IsDeployed(dir) {
 				found.withEnvironments[path.Dir(dir)] = true
 			}
 		}
@@ -66,17 +69,25 @@ func (g *Grouping) findProjects() (found projects) {
 	return found
 }
 
+// setAside doubts what lies in another project than its clusters.
+func (p projects) setAside(dir, shared string, owners []*group.Cluster) *policy.Doubt {
+	if !p.isApart(dir, shared, owners) {
+		return nil
+	}
+	return &policy.Doubt{Kind: policy.SetAside, Ref: dir}
+}
+
 // isApart reports whether dir lies in another project than the clusters with which it shares the directory shared.
-func (p projects) isApart(dir, shared string, owners []*cluster) bool {
+func (p projects) isApart(dir, shared string, owners []*group.Cluster) bool {
 	if p.named == nil || shared == "" {
 		return false
 	}
-	isInSample := func(c *cluster) bool {
-		return !slices.ContainsFunc(c.units, func(u *read.Unit) bool { return !slices.ContainsFunc(p.between(u.Dir(), shared), p.isSample) })
+	isInSample := func(c *group.Cluster) bool {
+		return !slices.ContainsFunc(c.Units, func(u *read.Unit) bool { return !slices.ContainsFunc(p.between(u.Dir(), shared), p.isSample) })
 	}
 	dirs := p.between(dir, shared)
 	switch {
-	case slices.ContainsFunc(dirs, p.isSample), len(dirs) > 0 && len(owners) > 0 && len(filter(owners, isInSample)) == len(owners):
+	case slices.ContainsFunc(dirs, p.isSample), len(dirs) > 0 && len(owners) > 0 && len(group.Filter(owners, isInSample)) == len(owners):
 		return true
 	case slices.ContainsFunc(dirs, func(dir string) bool { return p.withOtherCloud[dir] }):
 		return !slices.ContainsFunc(dirs, func(dir string) bool { return awsDir().MatchString(path.Base(dir)) })
@@ -103,11 +114,11 @@ func (p projects) isSample(dir string) bool {
 
 // isOtherLesson reports whether dir is one of a series of directories, in which a cluster comes with workloads of its own.
 // Where none does, the series may be the steps of one project, as "1-cluster" and "2-app" are.
-func (p projects) isOtherLesson(dir string, owners []*cluster) bool {
+func (p projects) isOtherLesson(dir string, owners []*group.Cluster) bool {
 	parent := path.Dir(dir)
 	siblings, isWhole := map[string]bool{}, false
 	for _, c := range owners {
-		for _, u := range c.units {
+		for _, u := range c.Units {
 			sibling := u.Dir()
 			for path.Dir(sibling) != parent && sibling != path.Dir(sibling) {
 				sibling = path.Dir(sibling)
