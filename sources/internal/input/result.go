@@ -64,12 +64,14 @@ type Target struct {
 // A Result is what a reader found, and what it asks to have read
 // next, since readers do not import each other.
 type Result struct {
-	Clusters   []Cluster
-	Workloads  []*policy.Workload
-	Objects    []Object
-	Ignores    []policy.Ignore
-	Problems   []policy.Problem
-	Unresolved []*policy.Doubt
+	Clusters  []Cluster
+	Workloads []*policy.Workload
+	Objects   []Object
+	Ignores   []policy.Ignore
+	Problems  []policy.Problem
+	// Unresolved is what could not be read and is a warning in every run, if it could matter to Fargate.
+	// Unchecked is what is only listed, until a change touches it. Both are in the report's list of what was not checked.
+	Unresolved, Unchecked []*policy.Doubt
 
 	// Documents are to be read as if they were files, such as rendered manifests.
 	Documents []Document
@@ -102,6 +104,7 @@ func (r *Result) Add(other Result) {
 	r.Ignores = append(r.Ignores, other.Ignores...)
 	r.Problems = append(r.Problems, other.Problems...)
 	r.Unresolved = append(r.Unresolved, other.Unresolved...)
+	r.Unchecked = append(r.Unchecked, other.Unchecked...)
 	r.Documents = append(r.Documents, other.Documents...)
 	r.Releases = append(r.Releases, other.Releases...)
 	r.Folders = append(r.Folders, other.Folders...)
