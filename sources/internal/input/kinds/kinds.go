@@ -217,13 +217,23 @@ var table = []Kind{
 		Terraform: []string{"awscc_ec2_internet_gateway"}, CloudFormation: "AWS::EC2::InternetGateway",
 	},
 	{
-		Name: "aws_route_table", Role: Infrastructure, Fields: []string{"route"},
+		Name: "aws_route_table", Role: Infrastructure, Fields: []string{"route", "propagating_vgws"},
 		Terraform: []string{"awscc_ec2_route_table"}, CloudFormation: "AWS::EC2::RouteTable",
 	},
 	{Name: "aws_default_route_table", Role: Infrastructure, Fields: []string{"default_route_table_id", "route"}},
 	{
-		Name: "aws_route", Role: Infrastructure, Fields: []string{"route_table_id", "destination_cidr_block", "gateway_id"},
-		Terraform: []string{"awscc_ec2_route"}, CloudFormation: "AWS::EC2::Route",
+		Name: "aws_route", Role: Infrastructure, Terraform: []string{"awscc_ec2_route"}, CloudFormation: "AWS::EC2::Route",
+		Fields:     []string{"route_table_id", "destination_cidr_block", "destination_ipv6_cidr_block", "gateway_id", "nat_gateway_id", "egress_only_gateway_id"},
+		Properties: map[string]string{"egress_only_gateway_id": "EgressOnlyInternetGatewayId"},
+	},
+	{Name: "aws_vpn_gateway_route_propagation", Role: Infrastructure, Fields: []string{"route_table_id"}},
+	{
+		Name: "aws_nat_gateway", Role: Infrastructure, Fields: []string{"subnet_id", "connectivity_type"},
+		Terraform: []string{"awscc_ec2_nat_gateway"}, CloudFormation: "AWS::EC2::NatGateway",
+	},
+	{
+		Name: "aws_vpc_endpoint", Role: Infrastructure, Terraform: []string{"awscc_ec2_vpc_endpoint"}, CloudFormation: "AWS::EC2::VPCEndpoint",
+		Fields: []string{"vpc_id", "service_name", "vpc_endpoint_type", "private_dns_enabled", "route_table_ids", "subnet_ids", "security_group_ids"},
 	},
 	{
 		Name: "aws_route_table_association", Role: Infrastructure, Fields: []string{"subnet_id", "route_table_id"}, AddsTo: "subnet_id",

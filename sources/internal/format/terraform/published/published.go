@@ -103,6 +103,10 @@ func Find(call Call) string {
 		return "eks-aws-auth"
 	case "terraform-aws-modules/vpc/aws ", "github.com/terraform-aws-modules/terraform-aws-vpc ":
 		return withVersion("vpc", call.Version, "2.78.0", "3.19.0", "6.6.0")
+	case "terraform-aws-modules/vpc/aws modules/vpc-endpoints", "github.com/terraform-aws-modules/terraform-aws-vpc modules/vpc-endpoints":
+		return "vpc-endpoints"
+	case "gitops-bridge-dev/gitops-bridge/helm ", "github.com/gitops-bridge-dev/terraform-helm-gitops-bridge ":
+		return withVersion("gitops-bridge", call.Version, "0.0.2")
 	case "cloudposse/eks-fargate-profile/aws ", "github.com/cloudposse/terraform-aws-eks-fargate-profile ":
 		return "cloudposse-fargate-profile"
 	case "cloudposse/label/null ", "github.com/cloudposse/terraform-null-label ":
