@@ -15,8 +15,8 @@ var fargateToleration = Rule{
 }
 
 func checkFargateToleration(s *scope, p *placed) {
-	// A description of a chart need not have all its node constraints, and another lesson's cluster may have no Fargate nodes.
-	if p.Pod.ToleratesFargate == nil || p.Class != policy.Unmatched || p.IsDaemon() || p.Assumed != nil || p.Doubts.Has(policy.SetAside) {
+	// Another lesson's cluster may have no Fargate nodes.
+	if p.Pod.ToleratesFargate == nil || p.Class != policy.Unmatched || p.IsDaemon() || p.Doubts.Has(policy.SetAside) {
 		return
 	}
 	fits, _ := p.Pod.FitsFargateNode()
@@ -24,10 +24,12 @@ func checkFargateToleration(s *scope, p *placed) {
 	if i < 0 || fits == policy.No || fits == policy.Maybe && len(unknownConstraints(p.Pod)) > 0 {
 		return
 	}
-	s.reportWorkload(p, Finding{
+	f := Finding{
 		Message: `tolerates the Fargate taint, but no profile takes it: it can be put on another pod's Fargate node, and fail there with "SchedulerName is not fargate-scheduler"`,
-		Fix:     "remove or narrow the toleration, or require the node affinity " + policy.ComputeType + " NotIn [fargate]; if Fargate is meant, have a profile take it",
+		Fix:     "remove or narrow the toleration" + p.inValue("spec", "tolerations") + ", or require the node affinity " + policy.ComputeType + " NotIn [fargate]; if Fargate is meant, have a profile take it",
 		At:      Place{p.LocateInPod(p.Pod.ToleratesFargate...), "this tolerates the Fargate taint"},
 		Related: []Place{{policy.Locate(s.cluster.Profiles[i].Origin), "this gives the cluster Fargate nodes"}},
-	})
+	}
+	f.doubt(described(p.Workload))
+	s.reportWorkload(p, f)
 }

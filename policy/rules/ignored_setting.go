@@ -17,16 +17,13 @@ var ignoredSetting = Rule{
 	checkWorkload: checkIgnoredSettings,
 }
 
-// hasOwnSettings leaves out the assumed workloads, whose descriptions do not have these settings.
-func (p *placed) hasOwnSettings() bool { return p.isBound() && p.Assumed == nil }
-
 func checkIgnoredSettings(s *scope, p *placed) {
-	if !p.hasOwnSettings() {
+	if !p.isBound() {
 		return
 	}
 	report := func(message, fix string, path ...string) {
 		s.reportWorkload(p, Finding{
-			cause: path[len(path)-1], Message: message, Fix: fix,
+			cause: path[len(path)-1], Message: message, Fix: fix + p.inValue(path...),
 			At: Place{p.LocateInPod(path...), "no effect on Fargate"}, Related: relateSelector(p.Placement),
 		})
 	}
@@ -65,7 +62,7 @@ func checkNetworkPolicies(s *scope) {
 	}
 	index := unreported{map[labelInNamespace][]*placed{}, map[*placed]bool{}}
 	for i := range s.workloads {
-		if p := &s.workloads[i]; p.hasOwnSettings() && p.Namespace.IsKnown() {
+		if p := &s.workloads[i]; p.isBound() && p.Namespace.IsKnown() {
 			for _, label := range append(slices.Clip(p.Pod.Labels.Items), policy.Label{}) {
 				key := labelInNamespace{p.Namespace.Text, label.Key.Text, label.Value.Text}
 				index.byLabel[key] = append(index.byLabel[key], p)

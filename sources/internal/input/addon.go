@@ -15,6 +15,8 @@ type Addon struct {
 	// In is the cluster that gets it.
 	In   ClusterRef
 	Name policy.Value
+	// Version is zero if EKS chooses it.
+	Version policy.Value
 	// Default is set if it is there only because the cluster is created.
 	Default bool
 	// Values is its configuration, as a map or as the text of one. It may be nil.

@@ -37,6 +37,8 @@ type Release struct {
 	ChartSource SourceRef
 	// ChartName is the chart's name in it.
 	ChartName policy.Value
+	// Subchart is set for a dependency of another chart. It is the name or alias under which that chart has its values.
+	Subchart string
 	// Version is that of the remote chart, or a range. It is zero for the newest.
 	Version policy.Value
 	// Download is what --fetch gets the remote chart by. It is zero if that is not known.

@@ -12,22 +12,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/readertest"
 )
 
-// TestAgainstCharts compares each description with what Helm renders from the real
-// chart. FARGATELINT_CHARTS is a folder that holds the charts as NAME/VERSION.
+// TestAgainstCharts compares each description with the record of what we read in Helm's output for the real
+// chart. If FARGATELINT_CHARTS names a folder that holds charts as NAME/VERSION, their records are renewed first.
 func TestAgainstCharts(t *testing.T) {
-	folder := os.Getenv("FARGATELINT_CHARTS")
-	if folder == "" {
-		t.Skip("FARGATELINT_CHARTS is not set")
-	}
 	text, err := os.ReadFile("testdata/values.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -39,28 +36,60 @@ func TestAgainstCharts(t *testing.T) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
-			entries, _ := os.ReadDir(filepath.Join(folder, name))
-			missing := []string{description.Scalar("versions", "0"), description.Scalar("versions", "1")}
-			for _, entry := range entries {
-				version, doubt := chooseVersion(description, policy.Known(entry.Name()))
-				if doubt != "" {
-					continue
-				}
-				missing = slices.DeleteFunc(missing, func(end string) bool { return end == version.String() })
-				t.Run(entry.Name(), func(t *testing.T) {
-					t.Parallel()
-					for i, release := range releases(t, name, inputs.Get(name)) {
-						release.Version = policy.Known(entry.Name())
-						compare(t, fmt.Sprint("case ", i), filepath.Join(folder, name, entry.Name()), release)
-					}
-				})
+			t.Parallel()
+			trials, file := trialsOf(t, name, inputs.Get(name)), filepath.Join("testdata", "record", name+".txt")
+			if folder := os.Getenv("FARGATELINT_CHARTS"); folder != "" {
+				renderAll(t, filepath.Join(folder, name), trials).write(t, file)
 			}
-			if len(missing) > 0 {
-				t.Errorf("the folder lacks %v, which the description says that it holds for", missing)
+			recorded := readRecord(t, file)
+			first, last := recorded.versions[0], recorded.versions[len(recorded.versions)-1]
+			if first != description.Scalar("versions", "0") || last != description.Scalar("versions", "1") {
+				t.Errorf("the record goes from %s to %s, which is not what the description says that it holds for", first, last)
+			}
+			if differences := compare(name, recorded, trials); len(differences.facts) > 0 {
+				t.Errorf("the description differs from the chart:\n%s", differences)
 			}
 		})
 	}
 }
+
+// compare returns the facts that only one of a record and a description has.
+func compare(name string, recorded *record, trials []trial) *record {
+	differences := newRecord(recorded.versions)
+	for _, version := range recorded.versions {
+		if isExcepted(find(name), semver.MustParse(version)) {
+			continue
+		}
+		for _, trial := range trials {
+			want := recorded.of(version, trial.title)
+			if want[refused] && trial.title != defaults {
+				continue // Helm refuses some values in some versions
+			}
+			got := factsOf(trial.describe(name, version), version)
+			for f := range maps.Keys(got) {
+				if !want[f] {
+					differences.add(version, trial.title, fact{f.subject, "only described: " + f.text})
+				}
+			}
+			for f := range maps.Keys(want) {
+				if !got[f] {
+					differences.add(version, trial.title, fact{f.subject, "only rendered: " + f.text})
+				}
+			}
+		}
+	}
+	return differences
+}
+
+// A trial is one way to install a chart.
+type trial struct {
+	title, release string
+	values         *doctree.Node
+	// alias is set if the chart is installed as a dependency of another.
+	alias string
+}
+
+const defaults = "defaults"
 
 // everyValue holds what many charts let one set for a pod. It is set whether or not
 // the description reads it, so that a value which the description lacks is noticed.
@@ -81,37 +110,46 @@ initContainers: [{name: init-@}]
 extraInitContainers: [{name: extra-init-@}]
 volumes: [{name: volume-@, hostPath: {path: /a}}]
 extraVolumes: [{name: extra-volume-@, hostPath: {path: /a}}]
+tolerations: [{key: taint-@, operator: Exists}]
+topologySpreadConstraints: [{maxSkew: 1, topologyKey: spread-@, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}]
+priorityClassName: priority-@
+service: {type: LoadBalancer, annotations: {service.beta.kubernetes.io/note: "@"}}
 envFrom: [{secretRef: {name: keys}}]
 serviceAccount: {name: account-@, annotations: {eks.amazonaws.com/role-arn: role}}
 `
 
-func releases(t *testing.T, name string, inputs *doctree.Node) (all []input.Release) {
-	description := find(name)
-	add := func(release string, layers ...*doctree.Node) {
+const globalValues = `
+global:
+  podLabels: {global: a}
+  podAnnotations: {kuma.io/sidecar-injection: enabled}
+  nodeSelector: {global: a}
+  extraVolumes: [{name: global, hostPath: {path: /a}}]
+  tolerations: [{key: taint-global, operator: Exists}]
+  topologySpreadConstraints: [{maxSkew: 1, topologyKey: spread-global, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}]
+  priorityClassName: priority-global
+`
+
+// trialsOf returns the trials of a chart, given its entry of testdata/values.yaml.
+func trialsOf(t *testing.T, name string, inputs *doctree.Node) []trial {
+	merge := func(layers ...*doctree.Node) *doctree.Node {
 		values := readertest.Parse(t, "{}")
 		for _, layer := range append(layers, inputs.Get("always")) {
 			if layer != nil {
 				values = doctree.Overlay(values, layer)
 			}
 		}
-		all = append(all, input.Release{
-			Context: input.Context{Namespace: policy.Known("apps")}, Name: policy.Known(release), Values: []*doctree.Node{values},
-			Address: input.ChartAddress(description.Get("publishers", "0").Value(), policy.Known(name)),
-		})
+		return values
 	}
 	under := func(prefix, text string) *doctree.Node {
 		return (*doctree.Node)(nil).With(readertest.Parse(t, text), strings.FieldsFunc(prefix, isDot)...)
 	}
 	var prefixes []string
-	for _, workload := range description.Get("workloads").Items() {
-		prefixes = append(prefixes, workload.Scalar("prefix"))
-	}
 	var every, without []*doctree.Node
-	for _, prefix := range prefixes {
+	for _, workload := range find(name).Get("workloads").Items() {
+		prefix := workload.Scalar("prefix")
+		prefixes = append(prefixes, prefix)
 		without = append(without, under(prefix, "serviceAccount: {create: false}"))
-		if name != "metrics-server" { // there it is a map
-			every = append(every, under(prefix, "hostNetwork: true"))
-		}
+		every = append(every, under(prefix, "hostNetwork: true"))
 	}
 	for _, prefix := range inputs.Get("prefixes").Items() {
 		prefixes = append(prefixes, prefix.Text)
@@ -119,125 +157,97 @@ func releases(t *testing.T, name string, inputs *doctree.Node) (all []input.Rele
 	for i, prefix := range prefixes {
 		every = append(every, under(prefix, strings.NewReplacer("@", "p"+fmt.Sprint(i), "#", fmt.Sprint(i+1)).Replace(everyValue)))
 	}
-	add(name)
-	add("a-release-with-a-long-name-for-cuts", append(without, under("", `
-global: {podLabels: {global: a}, podAnnotations: {kuma.io/sidecar-injection: enabled}, nodeSelector: {global: a}, extraVolumes: [{name: global, hostPath: {path: /a}}]}
-namespaceOverride: other`))...)
-	add("edge", append(every, under("", "nameOverride: short"))...)
-	for _, values := range inputs.Get("cases").Items() {
-		add("edge", values, under("", "fullnameOverride: full"))
+	const alias = "inner"
+	wrapped := merge(append(without, under("", "namespaceOverride: other"))...)
+	trials := []trial{
+		{title: defaults, release: name, values: merge()},
+		{title: "a dependency, with global values", release: "a-release-with-a-long-name-for-cuts", values: under("", globalValues).With(wrapped, alias), alias: alias},
+		{title: "every value", release: "edge", values: merge(append(every, under("", "nameOverride: short"), inputs.Get("every"))...)},
 	}
-	return all
+	for i, values := range inputs.Get("cases").Items() {
+		trials = append(trials, trial{title: fmt.Sprint("case ", i+1), release: "edge", values: merge(values, under("", "fullnameOverride: full"))})
+	}
+	return trials
 }
 
-func compare(t *testing.T, title, chart string, release input.Release) {
-	helm := exec.Command("helm", "template", release.Name.Text, chart, "--namespace", release.Namespace.Text,
-		"--kube-version", "1.34.0", "--skip-schema-validation", "--values", "-")
-	var stderr bytes.Buffer
-	helm.Stdin, helm.Stderr = bytes.NewReader(release.Values[0].AppendJSON(nil)), &stderr
-	rendered, err := helm.Output()
+var trialContext = input.Context{Namespace: policy.Known("apps")}
+
+// describe returns what the description of a chart gives.
+func (c trial) describe(name, version string) []input.Document {
+	release := input.Release{Context: trialContext, Name: policy.Known(c.release), Values: []*doctree.Node{c.values}}
+	if c.alias != "" {
+		release, _ = Dependency(release, (*doctree.Node)(nil).With(doctree.NewString(c.alias, filetext.Span{}), "alias"))
+	}
+	release.Address, release.Version = "publisher/"+name, policy.Known(version)
+	described, _ := Chart(release)
+	return described.Documents
+}
+
+// renderAll returns the record of the versions of a chart that are in a folder.
+func renderAll(t *testing.T, folder string, trials []trial) *record {
+	entries, err := os.ReadDir(folder)
 	if err != nil {
-		// Helm refuses some values in some versions, so that there is nothing to compare. It must take the defaults.
-		if t.Logf("%s: Helm refuses it: %s", title, &stderr); release.Name.Is(filepath.Base(filepath.Dir(chart))) {
-			t.Fail()
+		t.Fatal(err)
+	}
+	var versions []string
+	for _, entry := range entries {
+		versions = append(versions, entry.Name())
+	}
+	slices.SortFunc(versions, func(a, b string) int { return semver.MustParse(a).Compare(semver.MustParse(b)) })
+	rendered := newRecord(versions)
+	for _, version := range versions {
+		for _, trial := range trials {
+			for f := range trial.render(t, filepath.Join(folder, version)) {
+				rendered.add(version, trial.title, f)
+			}
 		}
-		return
+	}
+	rendered.dropRepeats()
+	return rendered
+}
+
+// refused is the one fact of a trial that Helm does not render.
+var refused = fact{"Helm", "refuses these values"}
+
+// render returns the facts of what Helm gives for the chart in the folder NAME/VERSION.
+func (c trial) render(t *testing.T, chart string) facts {
+	version := filepath.Base(chart)
+	if c.alias != "" {
+		chart = wrap(t, chart, c.alias)
+	}
+	helm := exec.Command("helm", "template", c.release, chart, "--namespace", trialContext.Namespace.Text,
+		"--kube-version", "1.34.0", "--skip-schema-validation", "--skip-tests", "--values", "-")
+	var stderr bytes.Buffer
+	helm.Stdin, helm.Stderr = bytes.NewReader(c.values.AppendJSON(nil)), &stderr
+	rendered, err := helm.Output()
+	if helm.ProcessState == nil {
+		t.Fatal(err)
+	}
+	if err != nil {
+		t.Logf("%s, %s: Helm refuses it: %s", version, c.title, &stderr)
+		return facts{refused: true}
 	}
 	var documents []input.Document
 	for _, text := range regexp.MustCompile(`(?m)^---`).Split(string(rendered), -1) {
 		roots, _ := yamljson.ParseYAML(filetext.NewSource("rendered", []byte(text)))
 		for _, root := range roots {
-			documents = append(documents, input.Document{Root: root, Context: release.Context})
+			documents = append(documents, input.Document{Root: root, Context: trialContext})
 		}
 	}
-	described, _ := Chart(release)
-	want, got := facts(documents), facts(described.Documents)
-	for _, key := range slices.Sorted(maps.Keys(got)) {
-		if _, both := want[key]; !both {
-			t.Errorf("%s: only described: %s = %s", title, key, got[key])
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(want)) {
-		// A description leaves out the ports that no value is likely to move.
-		isOptional := strings.Contains(key, " port ") && !strings.HasSuffix(key, " 10250")
-		if fact, both := got[key]; !both && !isOptional {
-			t.Errorf("%s: only rendered: %s = %s", title, key, want[key])
-		} else if both && fact != want[key] {
-			t.Errorf("%s: %s is described as %s, and rendered as %s", title, key, fact, want[key])
-		}
-	}
+	return factsOf(documents, version)
 }
 
-// facts returns what the rules see of some documents.
-func facts(documents []input.Document) map[string]string {
-	all := map[string]string{}
-	roles := map[string]bool{}
-	var workloads []*policy.Workload
-	for _, document := range documents {
-		found, _ := manifest.Read(document)
-		for _, problem := range found.Problems {
-			all["problem "+problem.Message] = ""
-		}
-		for _, w := range found.Workloads {
-			workloads = append(workloads, w)
-			for _, container := range document.Root.Get("spec", "template", "spec", "containers").Items() {
-				for _, port := range container.Get("ports").Items() {
-					all[w.Subject()+" port "+port.Scalar("containerPort")] = ""
-				}
-			}
-		}
-		for _, o := range found.Objects {
-			annotations := o.Data.Labels("metadata", "annotations")
-			if o.Kind == "ServiceAccount" {
-				_, roles[o.Name.Text] = annotations.Get(policy.RoleAnnotation)
-			} else if o.Data.Scalar("spec", "type").Is("LoadBalancer") {
-				all["load balancer "+o.Name.Text] = fmt.Sprint(o.Namespace, annotations, o.Data.Labels("spec", "selector"))
-			}
-		}
+// wrap returns a chart that only depends on the one in the folder NAME/VERSION.
+func wrap(t *testing.T, chart, alias string) string {
+	wrapper, name := t.TempDir(), filepath.Base(filepath.Dir(chart))
+	if err := os.CopyFS(filepath.Join(wrapper, "charts", name), os.DirFS(chart)); err != nil {
+		t.Fatal(err)
 	}
-	for _, w := range workloads {
-		say := func(key string, facts ...any) { all[w.Subject()+" "+key] = fmt.Sprint(facts...) }
-		pod := w.Pod
-		fits, _ := pod.FitsFargateNode()
-		say("fits a Fargate node", fits)
-		say("annotations", pod.Annotations)
-		say("service account", pod.ServiceAccount)
-		for _, label := range pod.Labels.Items {
-			if label.Key.Is("app.kubernetes.io/version") {
-				label.Value = policy.Value{} // a description says only that it is there
-			}
-			say("label "+label.Key.Text, label.Value)
-		}
-		for _, requirement := range slices.Concat(append(pod.NodeAffinity, pod.NodeSelector)...) {
-			if !w.IsDaemon() && !strings.HasPrefix(requirement.Key.Text, "karpenter.sh/") {
-				say("requires "+requirement.Key.Text, requirement.Operator, requirement.Values)
-			}
-		}
-		if w.IsDaemon() { // its pods are never on Fargate
-			say("tolerates Fargate", pod.ToleratesFargate != nil)
-			continue
-		}
-		say("replicas", w.Replicas)
-		say("is deleted when done", w.HasTTL)
-		say("host network", pod.HostNetwork)
-		for _, volume := range pod.Volumes {
-			say("volume "+volume.Name.Text, volume.Type)
-		}
-		if pod.AWS != nil {
-			hasRole, isMade := roles[pod.ServiceAccount.Text]
-			say("AWS", "keys ", pod.AWS.HasKeys, " lacks VPC ", pod.AWS.LacksVPC != nil, " account ", isMade, " role ", hasRole)
-		}
-		for _, c := range pod.Containers {
-			var extras []string
-			for _, field := range slices.Concat(c.Capabilities, c.HostPorts) {
-				extras = append(extras, field.Value.Text)
-			}
-			slices.Sort(extras)
-			say("container "+c.Name.Text+" requests", c.Init, c.Requests)
-			say("container "+c.Name.Text+" security", c.Privileged, c.AllowsEscalation, extras)
-		}
+	metadata := fmt.Sprintf("{apiVersion: v2, name: wrapper, version: 1.0.0, dependencies: [{name: %s, version: %s, alias: %s}]}", name, filepath.Base(chart), alias)
+	if err := os.WriteFile(filepath.Join(wrapper, "Chart.yaml"), []byte(metadata), 0o600); err != nil {
+		t.Fatal(err)
 	}
-	return all
+	return wrapper
 }
 
 // names returns the name of each description.

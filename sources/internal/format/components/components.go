@@ -52,14 +52,20 @@ func Knows(address string) bool {
 // Chart returns the documents of a release of a chart that it [Knows], whose values
 // files have been read. If an unknown could change any of them, it returns only that.
 func Chart(release input.Release) (result input.Result, open *policy.Doubt) {
+	name := path.Base(release.Address)
+	description := find(name)
 	given, open := userValues(release)
+	if hasNoPods := len(description.Get("workloads").Items()) == 0; hasNoPods && release.Patched == nil {
+		return result, nil // whatever the values are
+	}
 	open = cmp.Or(release.Patched, open)
 	if open != nil {
 		return result, open
 	}
-	name := path.Base(release.Address)
-	description := find(name)
-	in := installation{description: description, Context: release.Context, at: release.At, release: release.Name, remedy: release.Remedy}
+	in := installation{description: description, chart: name, Context: release.Context, at: release.At, release: release.Name, remedy: release.Remedy}
+	if release.Subchart != "" {
+		in.chart, in.valuePrefix = release.Subchart, release.Subchart+"."
+	}
 	in.Assumed = &policy.Assumption{Component: name}
 	var differs string
 	in.version, differs = chooseVersion(description, release.Version)
@@ -87,16 +93,18 @@ func Addon(addon input.Addon) (result input.Result) {
 	if own == nil || addon.Name.Sensitive {
 		return result
 	}
-	in := installation{description: description, Context: addon.Context, at: addon.At, release: policy.Known(addon.Name.Text)}
+	chart := cmp.Or(own.Scalar("chart"), addon.Name.Text)
+	description = find(chart)
+	in := installation{description: description, chart: chart, Context: addon.Context, at: addon.At, release: policy.Known(addon.Name.Text)}
 	in.Origin = "" // a cluster has an add-on only once
 	in.Assumed = &policy.Assumption{Component: addon.Name.Text, Addon: true, Default: addon.Default}
 	if in.Namespace.Is("") {
 		in.Namespace = policy.Known(own.Scalar("namespace"))
 	}
 	if description.Get("publishers") != nil {
-		in.version, _ = chooseVersion(description, policy.Value{})
+		in.version, _ = chooseVersion(description, chartVersionOf(addon, own))
 		in.Assumed.Doubt = &policy.Doubt{
-			Kind: policy.Described, Ref: addon.Name.Text, Cause: "the add-on is taken to be like the chart " + addon.Name.Text + " " + in.version.String(),
+			Kind: policy.Described, Ref: addon.Name.Text, Cause: "the add-on is taken to be like the chart " + chart + " " + in.version.String(),
 		}
 	}
 	const what = "the add-on's configuration"

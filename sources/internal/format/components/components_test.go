@@ -19,6 +19,7 @@ func TestDescriptionsAreWellFormed(t *testing.T) {
 	workloadKeys := append([]string{
 		"prefix", "values", "when", "kind", "name", "nameLength", "namespace", "part", "replicas", "autoscaling", "ttl",
 		"objectLabels", "objectAnnotations", "labels", "annotations", "needsRole", "service",
+		"apiVersion", "spec", "podSpec", "claim", "claimTemplates",
 	}, podFields...)
 	for _, name := range names(t) {
 		description := find(name)
@@ -29,8 +30,8 @@ func TestDescriptionsAreWellFormed(t *testing.T) {
 				}
 			}
 		}
-		hasOnly(description, "publishers", "versions", "addon", "values", "only", "unmodelled", "common", "workloads")
-		hasOnly(description.Get("addon"), "namespace", "fixed", "serviceAccount")
+		hasOnly(description, "publishers", "versions", "except", "subcharts", "addon", "values", "only", "unmodelled", "common", "workloads")
+		hasOnly(description.Get("addon"), "namespace", "fixed", "serviceAccount", "chart", "numberedAsChart")
 		for _, workload := range append(slices.Clone(description.Get("workloads").Items()), description.Get("common")) {
 			hasOnly(workload, workloadKeys...)
 		}

@@ -36,6 +36,8 @@ func (e *evaluation) term(term string) (policy.Match, *doctree.Node) {
 		return isSet(value), value
 	case "given":
 		return yesIf(isSet(value) != policy.No), value
+	case "present":
+		return yesIf(value != nil), value
 	case "=":
 		return policy.Equal(value.Value(), policy.Known(operand)), value
 	case "has":

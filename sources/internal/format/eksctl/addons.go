@@ -26,7 +26,7 @@ func addAddons(result *input.Result, config *doctree.Node, uncertain *policy.Dou
 		addon := input.Addon{
 			Context: input.Context{Uncertain: uncertain, Namespace: entry.Get("namespaceConfig", "namespace").Value()}, In: in,
 			Name: entry.Get("name").Value(), At: cmp.Or(entry.Get("name"), entry).Span,
-			Values: entry.Get("configurationValues"), Role: entry.Get("serviceAccountRoleARN"),
+			Values: entry.Get("configurationValues"), Role: entry.Get("serviceAccountRoleARN"), Version: entry.Get("version").Value(),
 		}
 		// eksctl goes by the first of these. With the last two, it attaches the policies that EKS recommends.
 		usual := firstOn(entry.Get("useDefaultPodIdentityAssociations"), config.Get("addonsConfig", "autoApplyPodIdentityAssociations"))

@@ -30,7 +30,7 @@ common:
         app.kubernetes.io/part-of: argocd
         app.kubernetes.io/version: {unknown: a label depends on the version}
         app.kubernetes.io/managed-by: Helm
-        helm.sh/chart: argo-cd-$(Version)
+        helm.sh/chart: $(Chart)-$(Version)
       - $(global.additionalLabels)
       - $(global.podLabels)
       - $(.podLabels)
@@ -46,6 +46,9 @@ common:
           nodeAffinity:
             requiredDuringSchedulingIgnoredDuringExecution:
               nodeSelectorTerms: [{matchExpressions: $(global.affinity.nodeAffinity.matchExpressions)}]
+  tolerations: &tolerations {first: [$(.tolerations), $(global.tolerations)]}
+  topologySpreadConstraints: {first: [$(.topologySpreadConstraints), $(global.topologySpreadConstraints)]}
+  priorityClassName: &priority {first: [$(.priorityClassName), $(global.priorityClassName)]}
   volumes: [$(global.extraVolumes), $(.volumes)]
   initContainers: $(.initContainers)
   containers:
@@ -68,6 +71,12 @@ workloads:
     containers:
       - {<<: *container, ports: [{containerPort: $(.containerPorts.server)}]}
       - $(.extraContainers)
+    service: &service
+      metadata: {annotations: $(.service.annotations)}
+      spec:
+        type: $(.service.type)
+        loadBalancerClass: $(.service.loadBalancerClass)
+        selector: {app.kubernetes.io/name: $(Name)-$(Part), app.kubernetes.io/instance: $(Release)}
   - prefix: repoServer
     autoscaling: *autoscaling
     values: {name: repo-server}
@@ -95,6 +104,7 @@ workloads:
   - prefix: applicationSet
     values: {name: applicationset-controller, serviceAccount: {name: argocd-applicationset-controller}}
     when: not .enabled = false
+    service: *service
     replicas: {if: version <5.43.2, then: {first: [$(.replicaCount), 1]}, else: $(.replicas)}
     volumes: [$(global.extraVolumes), $(.extraVolumes)]
   - prefix: notifications
@@ -114,6 +124,7 @@ workloads:
     kind: Job
     values: {name: redis-secret-init}
     when: .enabled and not externalRedis.host and version >=6.10.0
+    objectAnnotations: {helm.sh/hook: "pre-install,pre-upgrade"}
     ttl: {if: version >=7.4.1, then: 60}
     namespace: {if: version >=7.3.5, then: $(namespaceOverride)}
     serviceAccountName:
@@ -121,7 +132,10 @@ workloads:
       then: {if: .serviceAccount.create, then: {first: [$(redis.serviceAccount.name), $(Workload)]}, else: {first: [$(.serviceAccount.name), default]}}
       else: *account
     nodeSelector: {if: version >=6.10.1, then: *nodes}
+    tolerations: {if: version >=6.10.1, then: *tolerations}
+    priorityClassName: {if: version >=6.10.2, then: *priority}
     affinity: {if: version >=7.6.8, then: *affinity}
+    topologySpreadConstraints: null
     volumes: null
     initContainers: null
     containers:

@@ -22,7 +22,7 @@ common:
         app.kubernetes.io/component: csi-driver
         app.kubernetes.io/version: {unknown: a label depends on the version}
         app.kubernetes.io/managed-by: Helm
-        helm.sh/chart: aws-ebs-csi-driver-$(Version)
+        helm.sh/chart: $(Chart)-$(Version)
       - $(customLabels)
       - $(.podLabels)
   annotations: $(.podAnnotations)
@@ -40,6 +40,9 @@ workloads:
       resources: {requests: {cpu: 10m, memory: 40Mi}, limits: {memory: 256Mi}}
     replicas: $(.replicaCount)
     needsRole: .serviceAccount
+    tolerations: $(.tolerations)
+    topologySpreadConstraints: $(.topologySpreadConstraints)
+    priorityClassName: $(.priorityClassName)
     volumes: $(.volumes)
     initContainers: $(.initContainers)
     containers:

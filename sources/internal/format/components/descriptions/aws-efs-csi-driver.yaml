@@ -16,6 +16,8 @@ only:
   sidecars.csiProvisioner.securityContext: ">=2.4.4"
   sidecars.livenessProbe.securityContext: ">=2.4.4"
   controller.containerSecurityContext: ">=2.5.6"
+  controller.topologySpreadConstraints: ">3.0.7"
+  controller.priorityClassName: ">=2.5.6"
 common:
   labels:
     merge: [{app: $(Workload), app.kubernetes.io/name: $(Name), app.kubernetes.io/instance: $(Release)}, $(.podLabels)]
@@ -36,6 +38,9 @@ workloads:
       containerSecurityContext: {privileged: true}
     replicas: {if: version <3.1.1, then: $(replicaCount), else: $(.replicaCount)}
     needsRole: .serviceAccount
+    tolerations: $(.tolerations)
+    topologySpreadConstraints: $(.topologySpreadConstraints)
+    priorityClassName: $(.priorityClassName)
     hostNetwork: {if: "version <=2.2.6 || >=2.4.2, <=2.4.8", then: true, else: $(.hostNetwork)}
     volumes: $(.volumes)
     containers:

@@ -6,6 +6,7 @@ only:
   envSecretName: ">=1.7.0"
   envFrom: ">=1.8.1"
   vpcTags: ">=1.12.0"
+  topologySpreadConstraints: ">1.4.1"
 workloads:
   - name: $(Fullname)
     replicas: {if: autoscaling.enabled, then: null, else: $(replicaCount)}
@@ -20,9 +21,12 @@ workloads:
     hostNetwork: {if: hostNetwork, then: true}
     nodeSelector: $(nodeSelector)
     affinity: $(affinity)
+    tolerations: $(tolerations)
+    topologySpreadConstraints: $(topologySpreadConstraints)
+    priorityClassName: $(priorityClassName)
     volumes: $(extraVolumes)
     containers:
-      - name: aws-load-balancer-controller
+      - name: $(Chart)
         image: public.ecr.aws/eks/aws-load-balancer-controller
         args:
           - {if: vpcId given, then: --aws-vpc-id}

@@ -25,7 +25,7 @@ common:
         app.kubernetes.io/component: $(Part)
         app.kubernetes.io/version: {unknown: a label depends on the version}
         app.kubernetes.io/managed-by: Helm
-        helm.sh/chart: cert-manager-$(Version)
+        helm.sh/chart: $(Chart)-$(Version)
       - $(global.commonLabels)
       - $(.podLabels)
   annotations: $(.podAnnotations)
@@ -33,9 +33,12 @@ common:
     first: [$(.serviceAccount.name), {if: .serviceAccount.create, then: $(Workload), else: default}]
   nodeSelector: {merge: [$(.nodeSelector), $(global.nodeSelector)]}
   affinity: $(.affinity)
+  tolerations: $(.tolerations)
+  topologySpreadConstraints: $(.topologySpreadConstraints)
+  priorityClassName: $(global.priorityClassName)
   volumes: $(.volumes)
   containers:
-    - &container {name: cert-manager-$(Part), resources: $(.resources), securityContext: $(.containerSecurityContext)}
+    - &container {name: $(Chart)-$(Part), resources: $(.resources), securityContext: $(.containerSecurityContext)}
 workloads:
   - part: controller
     name: $(Fullname)
@@ -52,6 +55,11 @@ workloads:
               if: .securePort = 10250 and .extraArgs has secure-port
               then: {unknown: webhook.extraArgs may move the webhook from webhook.securePort}
               else: {first: [$(.config.securePort), $(.securePort), 6443]}
+    service:
+      metadata: {annotations: $(.serviceAnnotations)}
+      spec:
+        type: $(.serviceType)
+        selector: {app.kubernetes.io/name: webhook, app.kubernetes.io/instance: $(Release), app.kubernetes.io/component: webhook}
   - part: cainjector
     prefix: cainjector
     name: $(Fullname:52)-cainjector
@@ -66,4 +74,5 @@ workloads:
       jobAnnotations: {helm.sh/hook: post-install, helm.sh/hook-delete-policy: hook-succeeded}
     when: .enabled
     objectAnnotations: $(.jobAnnotations)
+    topologySpreadConstraints: null
     ttl: $(.ttlSecondsAfterFinished)

@@ -14,5 +14,7 @@ workloads:
     serviceAccountName: coredns
     nodeSelector: $(nodeSelector)
     affinity: $(affinity)
+    tolerations: $(tolerations)
+    topologySpreadConstraints: $(topologySpreadConstraints)
     containers:
       - {name: coredns, resources: $(resources)}

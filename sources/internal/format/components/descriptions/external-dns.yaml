@@ -12,6 +12,7 @@ only:
   provider.name: ">=1.14.0"
   provider.webhook.resources: ">=1.15.0"
   affinity: "!=1.15.1"
+  topologySpreadConstraints: ">=1.8.0"
 workloads:
   - name: $(Fullname)
     namespace: $(namespaceOverride)
@@ -23,6 +24,9 @@ workloads:
       first: [$(serviceAccount.name), {if: serviceAccount.create, then: $(Fullname), else: default}]
     nodeSelector: $(nodeSelector)
     affinity: $(affinity)
+    tolerations: $(tolerations)
+    topologySpreadConstraints: $(topologySpreadConstraints)
+    priorityClassName: $(priorityClassName)
     volumes: $(extraVolumes)
     initContainers: $(initContainers)
     containers:

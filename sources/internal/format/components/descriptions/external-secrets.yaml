@@ -8,6 +8,10 @@ only:
   global.affinity: ">=0.9.14"
   global.podLabels: ">=1.2.0"
   global.podAnnotations: ">=1.2.0"
+  global.tolerations: ">=0.9.14"
+  global.topologySpreadConstraints: ">=0.9.14"
+  podSpecExtra: ">=0.9.11"
+  webhook.service.type: ">=0.14.2"
 unmodelled:
   - {if: extraObjects has containers, cause: extraObjects may add workloads, anywhere: true}
   - {if: extraObjects and not extraObjects has containers, cause: extraObjects adds objects that are not read}
@@ -26,7 +30,7 @@ common:
           merge:
             - app.kubernetes.io/version: {unknown: a label depends on the version}
               app.kubernetes.io/managed-by: Helm
-              helm.sh/chart: external-secrets-$(Version)
+              helm.sh/chart: $(Chart)-$(Version)
             - $(commonLabels)
       - first: [$(.podLabels), $(global.podLabels)]
   annotations: {first: [$(.podAnnotations), $(global.podAnnotations)]}
@@ -35,17 +39,21 @@ common:
   hostNetwork: $(.hostNetwork)
   nodeSelector: {first: [$(.nodeSelector), $(global.nodeSelector)]}
   affinity: {first: [$(.affinity), $(global.affinity)]}
+  tolerations: {first: [$(.tolerations), $(global.tolerations)]}
+  topologySpreadConstraints: {first: [$(.topologySpreadConstraints), $(global.topologySpreadConstraints)]}
+  priorityClassName: $(.priorityClassName)
   volumes: $(.extraVolumes)
   initContainers: $(.extraInitContainers)
 workloads:
   - part: ""
     values: {createOperator: true}
     when: createOperator
+    podSpec: $(podSpecExtra)
     serviceAccountName:
       first: [$(serviceAccount.name), {if: serviceAccount.create, then: $(Fullname), else: default}]
     containers:
       - &container
-        name: external-secrets
+        name: $(Chart)
         resources: $(.resources)
         securityContext: {if: version >=0.9.17 and not .securityContext.enabled, then: null, else: $(.securityContext)}
       - $(extraContainers)
@@ -61,6 +69,9 @@ workloads:
               if: .port = 10250 and .extraArgs.port given
               then: {unknown: webhook.extraArgs may move the webhook from webhook.port}
               else: $(.port)
+    service:
+      metadata: {annotations: $(.service.annotations)}
+      spec: {type: $(.service.type), selector: {app.kubernetes.io/name: $(Name)$(Part), app.kubernetes.io/instance: $(Release)}}
   - part: -cert-controller
     prefix: certController
     values: {create: true}

@@ -12,6 +12,7 @@ only:
   controller.admissionWebhooks.createSecretJob.securityContext: ">=4.4.0"
   controller.admissionWebhooks.patchWebhookJob.securityContext: ">=4.4.0"
   defaultBackend.containerSecurityContext: ">=4.9.0"
+  defaultBackend.topologySpreadConstraints: ">=4.11.0"
 unmodelled:
   - {if: controller.extraModules, cause: controller.extraModules adds containers}
   - {if: controller.opentelemetry.enabled, cause: controller.opentelemetry adds a container}
@@ -31,11 +32,14 @@ common:
           - app.kubernetes.io/part-of: $(Name)
             app.kubernetes.io/version: {unknown: a label depends on the version}
             app.kubernetes.io/managed-by: Helm
-            helm.sh/chart: ingress-nginx-$(Version)
+            helm.sh/chart: $(Chart)-$(Version)
           - $(commonLabels)
       - $(.labels)
   annotations: $(.podAnnotations)
   nodeSelector: $(.nodeSelector)
+  tolerations: $(.tolerations)
+  topologySpreadConstraints: $(.topologySpreadConstraints)
+  priorityClassName: $(.priorityClassName)
 workloads:
   - &controller
     part: controller
@@ -57,7 +61,6 @@ workloads:
       first: [$(serviceAccount.name), {if: serviceAccount.create, then: $(Fullname), else: default}]
     hostNetwork: $(.hostNetwork)
     affinity: $(.affinity)
-    tolerations: $(.tolerations)
     volumes: $(.extraVolumes)
     initContainers: $(.extraInitContainers)
     containers:
@@ -101,6 +104,9 @@ workloads:
         ports: [{containerPort: $(.port)}]
         resources: $(.resources)
         securityContext: $(.containerSecurityContext)
+    service:
+      metadata: {annotations: $(.service.annotations)}
+      spec: {type: $(.service.type), selector: *selector}
   - &job
     part: admission-webhook
     prefix: controller.admissionWebhooks.patch
@@ -109,7 +115,8 @@ workloads:
     nameLength: {if: version <4.9.0, then: 253}
     when: controller.admissionWebhooks.enabled and .enabled and not controller.admissionWebhooks.certManager.enabled
     values: {enabled: true, serviceAccount: {create: true}}
-    objectAnnotations: {helm.sh/hook-delete-policy: hook-succeeded}
+    topologySpreadConstraints: null
+    objectAnnotations: {helm.sh/hook: "pre-install,pre-upgrade", helm.sh/hook-delete-policy: hook-succeeded}
     serviceAccountName:
       first: [$(.serviceAccount.name), {if: not .serviceAccount.create = false, then: $(Fullname)-admission, else: default}]
     volumes: $(controller.admissionWebhooks.createSecretJob.volumes)
@@ -119,6 +126,7 @@ workloads:
         securityContext: $(controller.admissionWebhooks.createSecretJob.securityContext)
   - <<: *job
     name: $(Fullname)-admission-patch
+    objectAnnotations: {helm.sh/hook: "post-install,post-upgrade", helm.sh/hook-delete-policy: hook-succeeded}
     volumes: $(controller.admissionWebhooks.patchWebhookJob.volumes)
     containers:
       - name: patch

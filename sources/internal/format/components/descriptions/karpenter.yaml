@@ -8,7 +8,11 @@ values:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
         nodeSelectorTerms:
-          - matchExpressions: [{key: karpenter.sh/nodepool, operator: DoesNotExist}]
+          - matchExpressions:
+              - {if: version <0.33.0, then: {key: karpenter.sh/provisioner-name, operator: DoesNotExist}}
+              - {if: version >=0.32.0, then: {key: karpenter.sh/nodepool, operator: DoesNotExist}}
+  topologySpreadConstraints: [{maxSkew: 1, topologyKey: topology.kubernetes.io/zone}]
+  dnsPolicy: {if: version <0.34.0, then: Default, else: ClusterFirst}
 only:
   controller.containerName: ">=1.1.1"
   initContainers: ">=1.4.0"
@@ -27,8 +31,12 @@ workloads:
       first: [$(serviceAccount.name), {if: serviceAccount.create, then: $(Fullname), else: default}]
     needsRole: serviceAccount
     hostNetwork: {if: hostNetwork, then: true}
+    dnsPolicy: $(dnsPolicy)
     nodeSelector: $(nodeSelector)
     affinity: $(affinity)
+    tolerations: $(tolerations)
+    topologySpreadConstraints: $(topologySpreadConstraints)
+    priorityClassName: $(priorityClassName)
     volumes: $(extraVolumes)
     initContainers: $(initContainers)
     containers:
@@ -44,6 +52,8 @@ workloads:
   - kind: Job
     name: $(Release)-post-install-hook
     when: version 0.33.6 || 0.34.7 || 0.35.6 || 0.36.3 || 0.37.1 || 1.0.0
+    objectAnnotations: {helm.sh/hook: "post-install,post-upgrade"}
     ttl: 0
+    tolerations: $(tolerations)
     serviceAccountName: *account
     containers: [{name: post-install-job}]

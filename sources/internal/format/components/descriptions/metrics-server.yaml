@@ -13,6 +13,8 @@ values:
 only:
   addonResizer.enabled: ">=3.9.0"
   addonResizer.securityContext: ">=3.12.0"
+  tmpVolume: ">=3.12.0"
+  topologySpreadConstraints: ">=3.8.3"
 workloads:
   - name: $(Fullname)
     replicas: $(replicas)
@@ -25,7 +27,10 @@ workloads:
     hostNetwork: {if: hostNetwork.enabled, then: true}
     nodeSelector: $(nodeSelector)
     affinity: $(affinity)
-    volumes: $(extraVolumes)
+    tolerations: $(tolerations)
+    topologySpreadConstraints: $(topologySpreadConstraints)
+    priorityClassName: $(priorityClassName)
+    volumes: [{if: tmpVolume, then: {merge: [{name: tmp}, $(tmpVolume)]}}, $(extraVolumes)]
     containers:
       - name: metrics-server
         ports:
@@ -40,3 +45,6 @@ workloads:
         securityContext: $(securityContext)
       - if: addonResizer.enabled
         then: {name: metrics-server-nanny, resources: $(addonResizer.resources), securityContext: $(addonResizer.securityContext)}
+    service:
+      metadata: {annotations: $(service.annotations)}
+      spec: {type: $(service.type), selector: {app.kubernetes.io/name: $(Name), app.kubernetes.io/instance: $(Release)}}

@@ -1,4 +1,4 @@
-# aws-ia/eks-blueprints-addons, to version 1.24.3: its EKS add-ons and its charts.
+# aws-ia/eks-blueprints-addons, to version 1.24.3: its EKS add-ons, its charts and its aws-logging.
 
 variable "cluster_name" {}
 variable "create_kubernetes_resources" { default = true }
@@ -11,15 +11,27 @@ locals {
   about = local.is_pinned ? "" : "~"
 }
 
+# Only what reads this waits for create_delay_dependencies: the add-ons, helm_releases, and the
+# charts that get a role or the cluster's name. Each of those has a depends_on below.
+variable "create_delay_dependencies" { default = [] }
+variable "cluster_endpoint" {}
+variable "oidc_provider_arn" {}
+resource "time_sleep" "this" {
+  triggers = [var.create_delay_dependencies, var.cluster_name, var.cluster_endpoint, var.oidc_provider_arn]
+}
+
 resource "aws_eks_addon" "this" {
+  depends_on               = [time_sleep.this]
   for_each                 = var.eks_addons
   cluster_name             = var.cluster_name
   addon_name               = try(each.value.name, each.key)
+  addon_version            = try(each.value.addon_version, null)
   configuration_values     = try(each.value.configuration_values, null)
   service_account_role_arn = try(each.value.service_account_role_arn, null)
 }
 
 resource "helm_release" "this" {
+  depends_on    = [aws_eks_addon.this]
   for_each      = var.helm_releases
   name          = try(each.value.name, each.key)
   namespace     = try(each.value.namespace, null)
@@ -35,6 +47,31 @@ resource "helm_release" "this" {
   postrender    = try(each.value.postrender, null)
 }
 
+variable "enable_fargate_fluentbit" { default = false }
+variable "fargate_fluentbit" { default = {} }
+resource "kubernetes_namespace_v1" "aws_observability" {
+  count = var.enable_fargate_fluentbit && var.create_kubernetes_resources ? 1 : 0
+  metadata {
+    name   = "aws-observability"
+    labels = { aws-observability = "enabled" }
+  }
+}
+
+# Of the module's own texts, only the plugins that they name are kept.
+resource "kubernetes_config_map_v1" "aws_logging" {
+  count = var.enable_fargate_fluentbit && var.create_kubernetes_resources ? 1 : 0
+  metadata {
+    name      = "aws-logging"
+    namespace = "aws-observability"
+  }
+  data = {
+    "parsers.conf" = try(var.fargate_fluentbit.parsers_conf, "[PARSER]\n  Name crio\n  Format regex\n")
+    "filters.conf" = try(var.fargate_fluentbit.filters_conf, "[FILTER]\n  Name parser\n  Match *\n")
+    "output.conf"  = try(var.fargate_fluentbit.output_conf, "[OUTPUT]\n  Name cloudwatch_logs\n  Match *\n")
+    "flb_log_cw"   = try(var.fargate_fluentbit.flb_log_cw, false)
+  }
+}
+
 variable "enable_aws_load_balancer_controller" { default = false }
 variable "aws_load_balancer_controller" { default = {} }
 module "aws_load_balancer_controller" {
@@ -46,6 +83,7 @@ module "aws_load_balancer_controller" {
   chart_version = "${local.about}${local.version >= 11600 ? "1.7.1" : local.version >= 10600 ? "1.6.0" : local.version >= 10500 ? "1.5.5" : "1.4.8"}"
   namespace     = "kube-system"
   account       = try(var.aws_load_balancer_controller.service_account_name, "aws-load-balancer-controller-sa")
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_karpenter" { default = false }
@@ -59,6 +97,7 @@ module "karpenter" {
   chart_version = "${local.about}${local.version >= 11604 ? "0.37.0" : local.version >= 11600 ? "0.35.0" : local.version >= 11000 ? "v0.32.1" : local.version >= 10702 ? "v0.30.0" : local.version >= 10500 ? "v0.29.2" : "v0.27.2"}"
   namespace     = "karpenter"
   account       = try(var.karpenter.service_account_name, "karpenter")
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_aws_efs_csi_driver" { default = false }
@@ -73,6 +112,7 @@ module "aws_efs_csi_driver" {
   namespace     = "kube-system"
   account       = try(var.aws_efs_csi_driver.controller_service_account_name, "efs-csi-controller-sa")
   prefix        = "controller."
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_external_secrets" { default = false }
@@ -87,6 +127,7 @@ module "external_secrets" {
   namespace     = "external-secrets"
   account       = try(var.external_secrets.service_account_name, "external-secrets-sa")
   set           = local.version >= 11601 ? [{ name = "webhook.port", value = var.enable_eks_fargate ? "9443" : "10250" }] : []
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_cert_manager" { default = false }
@@ -100,6 +141,7 @@ module "cert_manager" {
   chart_version = "${local.about}${local.version >= 11600 ? "v1.14.3" : local.version >= 10500 ? "v1.12.3" : "v1.11.1"}"
   namespace     = "cert-manager"
   account       = try(var.cert_manager.service_account_name, "cert-manager")
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_external_dns" { default = false }
@@ -113,6 +155,7 @@ module "external_dns" {
   chart_version = "${local.about}${local.version >= 11600 ? "1.14.3" : local.version >= 10500 ? "1.13.0" : "1.12.2"}"
   namespace     = "external-dns"
   account       = try(var.external_dns.service_account_name, "external-dns-sa")
+  depends_on    = [time_sleep.this]
 }
 
 variable "enable_metrics_server" { default = false }
@@ -149,6 +192,56 @@ module "ingress_nginx" {
   chart         = "ingress-nginx"
   chart_version = "${local.about}${local.version >= 12100 ? "4.12.1" : local.version >= 11600 ? "4.10.0" : local.version >= 10400 ? "4.7.1" : "4.6.1"}"
   namespace     = "ingress-nginx"
+}
+
+variable "enable_aws_for_fluentbit" { default = false }
+variable "aws_for_fluentbit" { default = {} }
+module "aws_for_fluentbit" {
+  source        = "../blueprints-addons-chart"
+  create        = var.enable_aws_for_fluentbit && var.create_kubernetes_resources
+  settings      = var.aws_for_fluentbit
+  repository    = "https://aws.github.io/eks-charts"
+  chart         = "aws-for-fluent-bit"
+  chart_version = "${local.about}${local.version >= 11600 ? "0.1.32" : local.version >= 10800 ? "0.1.30" : local.version >= 10500 ? "0.1.28" : "0.1.24"}"
+  namespace     = "kube-system"
+  account       = try(var.aws_for_fluentbit.service_account_name, "aws-for-fluent-bit-sa")
+  depends_on    = [time_sleep.this]
+}
+
+variable "enable_kube_prometheus_stack" { default = false }
+variable "kube_prometheus_stack" { default = {} }
+module "kube_prometheus_stack" {
+  source        = "../blueprints-addons-chart"
+  create        = var.enable_kube_prometheus_stack && var.create_kubernetes_resources
+  settings      = var.kube_prometheus_stack
+  repository    = "https://prometheus-community.github.io/helm-charts"
+  chart         = "kube-prometheus-stack"
+  chart_version = "${local.about}${local.version >= 10500 ? "48.2.3" : "46.6.0"}"
+  namespace     = "kube-prometheus-stack"
+}
+
+variable "enable_secrets_store_csi_driver" { default = false }
+variable "secrets_store_csi_driver" { default = {} }
+module "secrets_store_csi_driver" {
+  source        = "../blueprints-addons-chart"
+  create        = var.enable_secrets_store_csi_driver && var.create_kubernetes_resources
+  settings      = var.secrets_store_csi_driver
+  repository    = "https://kubernetes-sigs.github.io/secrets-store-csi-driver/charts"
+  chart         = "secrets-store-csi-driver"
+  chart_version = "${local.about}${local.version >= 11600 ? "1.4.1" : local.version >= 10500 ? "1.3.4" : "1.3.3"}"
+  namespace     = "kube-system"
+}
+
+variable "enable_secrets_store_csi_driver_provider_aws" { default = false }
+variable "secrets_store_csi_driver_provider_aws" { default = {} }
+module "secrets_store_csi_driver_provider_aws" {
+  source        = "../blueprints-addons-chart"
+  create        = var.enable_secrets_store_csi_driver_provider_aws && var.create_kubernetes_resources
+  settings      = var.secrets_store_csi_driver_provider_aws
+  repository    = "https://aws.github.io/secrets-store-csi-driver-provider-aws"
+  chart         = "secrets-store-csi-driver-provider-aws"
+  chart_version = "${local.about}${local.version >= 11600 ? "0.3.6" : local.version >= 10500 ? "0.3.4" : "0.3.2"}"
+  namespace     = "kube-system"
 }
 
 # The other charts are not described, so only their names and namespaces count. Their versions are left unknown.
@@ -195,17 +288,7 @@ module "aws_cloudwatch_metrics" {
   repository = "https://aws.github.io/eks-charts"
   chart      = "aws-cloudwatch-metrics"
   namespace  = "amazon-cloudwatch"
-}
-
-variable "enable_aws_for_fluentbit" { default = false }
-variable "aws_for_fluentbit" { default = {} }
-module "aws_for_fluentbit" {
-  source     = "../blueprints-addons-chart"
-  create     = var.enable_aws_for_fluentbit && var.create_kubernetes_resources
-  settings   = var.aws_for_fluentbit
-  repository = "https://aws.github.io/eks-charts"
-  chart      = "aws-for-fluent-bit"
-  namespace  = "kube-system"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_aws_fsx_csi_driver" { default = false }
@@ -217,6 +300,7 @@ module "aws_fsx_csi_driver" {
   repository = "https://kubernetes-sigs.github.io/aws-fsx-csi-driver"
   chart      = "aws-fsx-csi-driver"
   namespace  = "kube-system"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_aws_node_termination_handler" { default = false }
@@ -228,6 +312,7 @@ module "aws_node_termination_handler" {
   repository = "https://aws.github.io/eks-charts"
   chart      = "aws-node-termination-handler"
   namespace  = "aws-node-termination-handler"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_aws_privateca_issuer" { default = false }
@@ -239,6 +324,7 @@ module "aws_privateca_issuer" {
   repository = "https://cert-manager.github.io/aws-privateca-issuer"
   chart      = "aws-privateca-issuer"
   namespace  = try(var.cert_manager.namespace, "cert-manager")
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_cluster_autoscaler" { default = false }
@@ -250,6 +336,7 @@ module "cluster_autoscaler" {
   repository = "https://kubernetes.github.io/autoscaler"
   chart      = "cluster-autoscaler"
   namespace  = "kube-system"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_cluster_proportional_autoscaler" { default = false }
@@ -274,39 +361,6 @@ module "gatekeeper" {
   namespace  = "gatekeeper-system"
 }
 
-variable "enable_kube_prometheus_stack" { default = false }
-variable "kube_prometheus_stack" { default = {} }
-module "kube_prometheus_stack" {
-  source     = "../blueprints-addons-chart"
-  create     = var.enable_kube_prometheus_stack && var.create_kubernetes_resources
-  settings   = var.kube_prometheus_stack
-  repository = "https://prometheus-community.github.io/helm-charts"
-  chart      = "kube-prometheus-stack"
-  namespace  = "kube-prometheus-stack"
-}
-
-variable "enable_secrets_store_csi_driver" { default = false }
-variable "secrets_store_csi_driver" { default = {} }
-module "secrets_store_csi_driver" {
-  source     = "../blueprints-addons-chart"
-  create     = var.enable_secrets_store_csi_driver && var.create_kubernetes_resources
-  settings   = var.secrets_store_csi_driver
-  repository = "https://kubernetes-sigs.github.io/secrets-store-csi-driver/charts"
-  chart      = "secrets-store-csi-driver"
-  namespace  = "kube-system"
-}
-
-variable "enable_secrets_store_csi_driver_provider_aws" { default = false }
-variable "secrets_store_csi_driver_provider_aws" { default = {} }
-module "secrets_store_csi_driver_provider_aws" {
-  source     = "../blueprints-addons-chart"
-  create     = var.enable_secrets_store_csi_driver_provider_aws && var.create_kubernetes_resources
-  settings   = var.secrets_store_csi_driver_provider_aws
-  repository = "https://aws.github.io/secrets-store-csi-driver-provider-aws"
-  chart      = "secrets-store-csi-driver-provider-aws"
-  namespace  = "kube-system"
-}
-
 variable "enable_velero" { default = false }
 variable "velero" { default = {} }
 module "velero" {
@@ -316,6 +370,7 @@ module "velero" {
   repository = "https://vmware-tanzu.github.io/helm-charts"
   chart      = "velero"
   namespace  = "velero"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_vpa" { default = false }
@@ -339,6 +394,7 @@ module "aws_gateway_api_controller" {
   chart      = "aws-gateway-controller-chart"
   name       = "aws-gateway-api-controller"
   namespace  = "aws-application-networking-system"
+  depends_on = [time_sleep.this]
 }
 
 variable "enable_bottlerocket_update_operator" { default = false }
@@ -351,4 +407,5 @@ module "bottlerocket_update_operator" {
   chart      = "bottlerocket-update-operator"
   name       = "brupop-operator"
   namespace  = "brupop-bottlerocket-aws"
+  depends_on = [time_sleep.this]
 }

@@ -41,6 +41,7 @@ resource "aws_eks_addon" "this" {
   for_each                 = { for key, addon in local.addons : key => addon if var.create && !local.is_early[key] }
   cluster_name             = aws_eks_cluster.this[0].name
   addon_name               = coalesce(try(each.value.name, null), each.key)
+  addon_version            = try(each.value.addon_version, null)
   configuration_values     = try(each.value.configuration_values, null)
   service_account_role_arn = try(each.value.service_account_role_arn, null)
   pod_identity_association = try(each.value.pod_identity_association, null)
@@ -52,6 +53,7 @@ resource "aws_eks_addon" "before_compute" {
   for_each                 = { for key, addon in local.addons : key => addon if var.create && local.is_early[key] }
   cluster_name             = aws_eks_cluster.this[0].name
   addon_name               = coalesce(try(each.value.name, null), each.key)
+  addon_version            = try(each.value.addon_version, null)
   configuration_values     = try(each.value.configuration_values, null)
   service_account_role_arn = try(each.value.service_account_role_arn, null)
   pod_identity_association = try(each.value.pod_identity_association, null)
