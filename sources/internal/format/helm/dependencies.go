@@ -12,6 +12,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -84,9 +85,16 @@ func (c chartDir) buildRemedy() string {
 	return "run helm dependency build " + policy.ShellWord(c.dir) + " first"
 }
 
-// missing stands for the enabled dependencies that Helm would have to download.
-func (x *exploration) missing() (unknowns []*policy.Doubt) {
+// missing stands for the enabled dependencies that Helm would have to download, but for the described ones.
+func (x *exploration) missing(described []input.Release) (unknowns []*policy.Doubt) {
 	names, remedy := slices.Clone(x.first.Missing), x.chart.buildRemedy()
+	for _, release := range described {
+		i := slices.Index(names, release.Subchart)
+		hasFailed := slices.ContainsFunc(x.absent, func(absent absentDependency) bool { return absent.name == release.Subchart && absent.failure != nil })
+		if i >= 0 && !hasFailed {
+			names = slices.Delete(names, i, i+1)
+		}
+	}
 	for _, absent := range x.absent {
 		switch i := slices.Index(names, absent.name); {
 		case i < 0:

@@ -47,9 +47,9 @@ func (x *exploration) fail(err error, release input.Release, result *input.Resul
 	if _, unknown, _, found := holes.Cut(reason); found && unknown < len(x.values.unknowns) {
 		why.Remedy = x.values.unknowns[unknown].Remedy
 	}
-	for _, missing := range x.missing() {
+	for _, missing := range x.missing(nil) {
 		if missing == policy.Malformed || missing.IsFailedFetch() {
-			result.Unresolved = append(result.Unresolved, x.missing()...)
+			result.Unresolved = append(result.Unresolved, x.missing(nil)...)
 			return // the rest may only follow from that
 		}
 		why.Remedy = missing.Remedy

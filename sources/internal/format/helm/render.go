@@ -129,7 +129,8 @@ func (x *exploration) collect(noDefaults bool, result *input.Result) (request, e
 }
 
 func (x *exploration) report(release input.Release, result *input.Result) {
-	result.Unresolved = append(result.Unresolved, x.missing()...)
+	result.Releases = x.describedDependencies(release)
+	result.Unresolved = append(result.Unresolved, x.missing(result.Releases)...)
 	for _, name := range slices.Sorted(maps.Keys(x.documents)) {
 		for _, root := range x.documents[name] {
 			if root.Scalar("kind") == "" {

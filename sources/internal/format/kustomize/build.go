@@ -15,10 +15,10 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 )
 
-// Build returns the objects that a folder deploys, as documents.
-func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder) input.Result {
+// Build returns the objects that a folder deploys, as documents. If inflate is nil, helmCharts are left out.
+func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder, inflate Inflater) input.Result {
 	folder.Origin = cmp.Or(folder.Origin, folder.Path)
-	p := &plan{tree: tree, top: folder.Path, configMaps: map[string]bool{}}
+	p := &plan{tree: tree, top: folder.Path, configMaps: map[string]bool{}, charts: charts{inflate: inflate}}
 	k := newMap(newList("resources", folder.Resources))
 	k.Span = folder.At
 	if folder.Resources == nil {
@@ -29,6 +29,10 @@ func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder) input.
 		s := &scope{plan: p, dir: folder.Path, above: []string{folder.Path}}
 		p.request.Root = strings.TrimPrefix(s.rewrite(k), "../")
 		p.build(ctx, folder, k)
+	}
+	// A description has only some of a chart's fields, so a patch that fits the real chart may fail on it.
+	if p.hasFailed && p.charts.areDescribed {
+		return Build(ctx, tree, folder, nil)
 	}
 	return p.result
 }
@@ -70,6 +74,7 @@ func (p *plan) build(ctx context.Context, folder input.Folder, k *doctree.Node) 
 		return
 	}
 	if output.Failure != "" {
+		p.hasFailed = true
 		p.failInLibrary(output.Failure, k)
 		return
 	}
@@ -80,7 +85,9 @@ func (p *plan) build(ctx context.Context, folder input.Folder, k *doctree.Node) 
 	}
 	for _, object := range objects {
 		document := input.Document{Root: object, Context: folder.Context}
-		document.Uncertain = cmp.Or(folder.Uncertain, p.place(object, k.Span))
+		marks := takeMarks(object)
+		document.Uncertain = cmp.Or(folder.Uncertain, p.place(object, marks, k.Span))
+		p.restoreInflated(&document, marks)
 		p.result.Documents = append(p.result.Documents, document)
 	}
 }

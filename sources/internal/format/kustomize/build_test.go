@@ -83,7 +83,7 @@ func expect(t *testing.T, object *doctree.Node, want map[string]string) {
 
 func built(t *testing.T, archive string, count int) input.Result {
 	t.Helper()
-	result := Build(t.Context(), treeOf(archive), input.Folder{Path: "prod"})
+	result := Build(t.Context(), treeOf(archive), input.Folder{Path: "prod"}, nil)
 	if len(result.Documents) != count || trouble(result) != "" {
 		t.Fatalf("got %d documents, want %d; %s", len(result.Documents), count, trouble(result))
 	}
@@ -248,7 +248,7 @@ func TestNoPathIsFetched(t *testing.T) {
 		`generators: ["{apiVersion: example.com/v1, kind: X, metadata: {name: x}}"]`: true,
 	} {
 		kustomization := "-- prod/kustomization.yaml --\nresources: [../base]\n" + strings.ReplaceAll(field, "URL", server.URL)
-		result := Build(t.Context(), treeOf(kustomization), input.Folder{Path: "prod"})
+		result := Build(t.Context(), treeOf(kustomization), input.Folder{Path: "prod"}, nil)
 		got := trouble(result)
 		if len(result.Unresolved) != 1 || !strings.HasPrefix(got, "prod/kustomization.yaml:2") || !strings.HasSuffix(got, "prod | fargatelint check INFRA_DIR -") {
 			t.Errorf("%s: got %s", field, got)
@@ -278,7 +278,7 @@ patches: [{path: patch.yaml}]
 ---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: api}, spec: {paused: true}}
 `)
-	result := Build(t.Context(), tree, input.Folder{Path: "prod"})
+	result := Build(t.Context(), tree, input.Folder{Path: "prod"}, nil)
 	if len(result.Documents) != 2 || len(result.Unresolved) != 1 || strings.Contains(trouble(result)+result.Unresolved[0].Origin.Locate().Snippet, "hush") {
 		t.Fatalf("got %d documents; %s", len(result.Documents), trouble(result))
 	}
@@ -333,7 +333,7 @@ func TestWhatDoesNotBuild(t *testing.T) {
 		"secret":     {prod + "resources: [a.yaml]\n-- prod/a.yaml --\n{apiVersion: v1, kind: Secret, metadata: {annotations: {a: hush}}}", "missing metadata.name"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := Build(t.Context(), treeOf(c.files), input.Folder{Path: "prod"})
+			result := Build(t.Context(), treeOf(c.files), input.Folder{Path: "prod"}, nil)
 			if got := trouble(result); !strings.Contains(got, c.want) || strings.Contains(got, "hush") || len(result.Documents) > 0 || len(result.Problems)+len(result.Unresolved) != 1 {
 				t.Errorf("got %s\nwant %s", got, c.want)
 			}
@@ -355,7 +355,7 @@ resources: [../../base]
 		"x-api x-api-worker x-top": {Path: "apps", Resources: listed, Kustomization: prefix},
 		"x-api x-api-worker":       {Path: "base", Kustomization: prefix},
 	} {
-		result := Build(t.Context(), tree, folder)
+		result := Build(t.Context(), tree, folder, nil)
 		var names []string
 		for _, document := range result.Documents {
 			names = append(names, document.Root.Scalar("metadata", "name"))
@@ -404,7 +404,7 @@ func FuzzBuild(f *testing.F) {
 		}
 		tree := treeOf("-- prod/kustomization.yaml --\n" + kustomization + "\n-- prod/p.yaml --\n" + patch)
 		Survey(tree, []string{"prod"})
-		for _, document := range Build(t.Context(), tree, input.Folder{Path: "prod"}).Documents {
+		for _, document := range Build(t.Context(), tree, input.Folder{Path: "prod"}, nil).Documents {
 			document.Root.Walk(func(n *doctree.Node) {
 				if source, err := tree.Source(n.Locate().File); err != nil || source != n.Span.Source {
 					t.Fatalf("%s is at %v", n.Key, n.Locate())
@@ -441,7 +441,7 @@ func FuzzPlan(f *testing.F) {
 		for i := range p.layers {
 			object = object.With(newText("", "Deployment//api"), "metadata", "annotations", fmt.Sprint(markPrefix, i))
 		}
-		p.place(object, k.Span)
+		p.place(object, takeMarks(object), k.Span)
 	})
 }
 
@@ -452,7 +452,7 @@ func TestAnUnfamiliarReasonIsWithheld(t *testing.T) {
 }
 
 func TestAMalformedInlinePatchShowsNoSecret(t *testing.T) {
-	result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\npatches:\n- patch: |\n    env:\n    - value: hush: x"), input.Folder{Path: "prod"})
+	result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\npatches:\n- patch: |\n    env:\n    - value: hush: x"), input.Folder{Path: "prod"}, nil)
 	if len(result.Problems) != 1 {
 		t.Fatal(trouble(result))
 	}
@@ -468,7 +468,7 @@ func TestWhatIsLeftOutHasAKindAndARef(t *testing.T) {
 		"helmCharts: [{name: api}]":                   {Kind: policy.Unsupported, Ref: "the chart api"},
 		"generators: ['{apiVersion: a, kind: Sops}']": {Kind: policy.Unsupported, Ref: "the Kustomize plugin Sops"},
 	} {
-		result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\n"+kustomization), input.Folder{Path: "prod"})
+		result := Build(t.Context(), treeOf("-- prod/kustomization.yaml --\n"+kustomization), input.Folder{Path: "prod"}, nil)
 		if len(result.Unresolved) == 0 || result.Unresolved[0].ID() != want {
 			t.Errorf("%s: got %s, want %v", kustomization, trouble(result), want)
 		}

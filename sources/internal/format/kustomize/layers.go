@@ -12,6 +12,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
 // markPrefix starts the annotations by which Kustomize itself tells us which
@@ -23,6 +24,8 @@ type layer struct {
 	// objects are resources or strategic merge patches, by their identity.
 	objects map[string][]*doctree.Node
 	isBase  bool
+	// inflated holds what a chart says of its objects, by their identity.
+	inflated map[string]input.Document
 	// operations are those of a JSON patch.
 	operations []*doctree.Node
 	// settings is a kustomization.
@@ -68,8 +71,7 @@ func takeMarks(object *doctree.Node) map[int]string {
 
 // place points each field of a built object at the line that last set it. It
 // returns the reason, if any, why the real object may be different.
-func (p *plan) place(object *doctree.Node, fallback filetext.Span) (doubt *policy.Doubt) {
-	marks := takeMarks(object)
+func (p *plan) place(object *doctree.Node, marks map[int]string, fallback filetext.Span) (doubt *policy.Doubt) {
 	object.Walk(func(n *doctree.Node) { n.Span = filetext.Span{} })
 	t := tracer{object: object, explained: map[*doctree.Node]bool{}}
 	for _, index := range slices.Sorted(maps.Keys(marks)) {
@@ -140,6 +142,10 @@ func (t tracer) trace(built, written *doctree.Node) {
 	if built.Kind != written.Kind {
 		return
 	}
+	if !isScalar { // a chart's map or list may have more members than are known
+		built.Unknown = cmp.Or(built.Unknown, written.Unknown)
+	}
+	built.Uncertain = cmp.Or(built.Uncertain, written.Uncertain)
 	index := indexChildren(built)
 	for i, child := range written.Children {
 		match := index[childKey(written, child)]

@@ -37,12 +37,15 @@ type plan struct {
 	// originals holds what each made-up name stands for, by its number.
 	originals []filetext.Span
 	layers    []*layer
+	charts    charts
 	result    input.Result
 
 	// These count what has been included so far: paths, bytes, YAML values and Kubernetes objects.
 	references, size, values, objects int
 	// past is set once a limit is passed; nothing more is read.
 	past bool
+	// hasFailed is set if the library refused the build.
+	hasFailed bool
 	// partial is set once objects were left out, so that a patch may lack its target.
 	partial bool
 	// configMaps are the names of those that a generator may merge into.
@@ -55,6 +58,8 @@ type scope struct {
 	dir string
 	// above holds the directories that led here, this one last.
 	above []string
+	// namespace is that of the nearest kustomization on the way here that sets one. It may be nil.
+	namespace *doctree.Node
 	// doubt is set if something that changes objects had to be left out.
 	doubt *policy.Doubt
 }
@@ -259,5 +264,5 @@ func (s *scope) enter(dir string, written *doctree.Node) (*scope, *doctree.Node,
 		return nil, nil, policy.Malformed
 	}
 	k, why := s.load(dir, written)
-	return &scope{plan: s.plan, dir: dir, above: append(slices.Clip(s.above), dir)}, k, why
+	return &scope{plan: s.plan, dir: dir, above: append(slices.Clip(s.above), dir), namespace: s.namespace}, k, why
 }

@@ -21,8 +21,10 @@ var pathFree = []string{
 // rewrite adds a kustomization and all that it refers to, and returns its made-up
 // name. It goes in the order in which Kustomize works, so that later layers win.
 func (s *scope) rewrite(k *doctree.Node) string {
+	s.namespace = cmp.Or(field(k, "namespace"), s.namespace)
 	s.prefetch(entries(k, "resources", "bases", "components"))
 	resources, _ := s.includeAll(entries(k, "resources", "bases")) // a resource that is left out changes none of the others
+	resources = append(resources, s.inflateCharts(k)...)
 	members := append(fields(k, pathFree...), newList("resources", resources))
 	s.leaveOutGenerators(k)
 	s.objects += len(entries(k, "configMapGenerator", "secretGenerator"))
@@ -97,11 +99,8 @@ func (s *scope) include(written *doctree.Node) (string, *policy.Doubt) {
 
 // leaveOutGenerators reports what only another program could generate.
 func (s *scope) leaveOutGenerators(k *doctree.Node) {
-	for _, chart := range entries(k, "helmCharts", "helmChartInflationGenerator") {
-		name := cmp.Or(field(chart, "name"), field(chart, "chartName")).Value()
-		why := s.unresolved(policy.Unsupported, chart, "the chart "+name.String(), "is inflated by Kustomize, which has to run helm")
-		why.Remedy, why.Missing = s.pipeRemedy("--enable-helm "), "kustomize --enable-helm"
-		s.partial = true
+	for _, chart := range entries(k, "helmChartInflationGenerator") {
+		s.leaveOutChart(chart)
 	}
 	for _, entry := range entries(k, "generators") {
 		configs, why := s.configs(entry)

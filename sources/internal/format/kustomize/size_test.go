@@ -20,7 +20,7 @@ func TestTheLastFileCountsTowardsTheSizeLimit(t *testing.T) {
 			"app/kustomization.yaml": {Data: []byte(kustomization)},
 			"app/pod.yaml":           {Data: []byte("{apiVersion: v1, kind: Pod, metadata: {name: a}}")},
 			"app/large":              large,
-		}}, input.Folder{Path: "app"})
+		}}, input.Folder{Path: "app"}, nil)
 		if len(result.Documents) > 0 || len(result.Problems) != 1 || !strings.Contains(result.Problems[0].Message, inputSize.Name) {
 			t.Errorf("%s: got %d documents and %v", kustomization, len(result.Documents), result.Problems)
 		}

@@ -118,9 +118,8 @@ func references(k *doctree.Node) []string {
 			written = append(written, entry.Text[strings.Index(entry.Text, "=")+1:])
 		}
 	}
-	home := cmp.Or(field(field(k, "helmGlobals"), "chartHome").Scalar(), "charts")
 	for _, chart := range entries(k, "helmCharts") {
-		written = append(written, path.Join(home, field(chart, "name").Scalar()))
+		written = append(written, chartPath(k, chart))
 		for _, entry := range entries(chart, "valuesFile", "additionalValuesFiles") {
 			written = append(written, entry.Text)
 		}

@@ -29,6 +29,22 @@ func (d *deployer) describe(release *input.Release) (result input.Result) {
 	return result
 }
 
+// inflate is the [kustomize.Inflater] for the charts that are in the tree or well known.
+func (d *deployer) inflate(release input.Release) (input.Result, bool) {
+	release.AssumedNamespace = d.Namespace
+	if d.isDescribed(&release) {
+		return d.describe(&release), true
+	}
+	if !helm.IsChart(d.tree, release.Chart) {
+		return input.Result{}, false
+	}
+	rendered := helm.Render(d.ctx, d.tree, release)
+	for _, dependency := range rendered.Releases {
+		rendered.Add(d.describe(&dependency))
+	}
+	return rendered, true
+}
+
 // locateChart fills in what a remote release says of its chart and values only by way of other objects.
 func (d *deployer) locateChart(release *input.Release) {
 	if source := release.ChartSource; source.Name != "" {

@@ -251,7 +251,7 @@ func (d *deployer) build(folder input.Folder) (built input.Result) {
 		built, folder.Resources = plainfolder.Read(d.tree, folder, kustomizationIn)
 	}
 	if !isPlain || folder.Resources != nil {
-		built.Add(kustomize.Build(d.ctx, d.tree, folder))
+		built.Add(kustomize.Build(d.ctx, d.tree, folder, d.inflate))
 	}
 	for i := 0; folder.Substitute != nil && i < len(built.Documents); i++ {
 		built.Documents[i].Root = folder.Substitute(built.Documents[i].Root)

@@ -17,8 +17,9 @@ import (
 )
 
 // wantsFetch reports whether a release's chart is remote, and the user asked for those.
+// A dependency has been tried with its parent.
 func (d *deployer) wantsFetch(release *input.Release) bool {
-	return d.tree.CanFetch() && release.RemoteChart != "" && !helm.IsChart(d.tree, release.Chart)
+	return d.tree.CanFetch() && release.RemoteChart != "" && release.Subchart == "" && !helm.IsChart(d.tree, release.Chart)
 }
 
 // prefetch starts on the charts of some releases, which are then rendered one after another.
