@@ -65,7 +65,9 @@ func newChange(before, after *Cluster) Change {
 }
 
 func pairWorkloads(before, after []*Workload) [][2]*Workload {
-	name := func(w *Workload) string { return w.Kind + "/" + w.Name.Text + "/" + strconv.FormatBool(w.FromCluster) }
+	name := func(w *Workload) string {
+		return w.WithPart(w.Kind+"/"+w.Name.Text) + "/" + strconv.FormatBool(w.FromCluster)
+	}
 	subject := func(w *Workload) string { return w.Namespace.Text + "/" + name(w) }
 	// An origin changes when its file or directory is renamed, or when the workload gets a twin.
 	pairs, _, _ := pair(before, after,

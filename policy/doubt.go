@@ -50,6 +50,8 @@ const (
 	MayNotExist DoubtKind = "may-not-exist"
 	// Described is a workload taken from the description of an add-on or a chart, whose real pods may differ.
 	Described DoubtKind = "described"
+	// ControllerLabels is a custom resource whose pods may get labels that it does not show.
+	ControllerLabels DoubtKind = "controller-labels"
 	// GuessedCluster is a workload that could as well belong to another cluster.
 	GuessedCluster DoubtKind = "guessed-cluster"
 	// GuessedNamespace is a workload for which no input gives a namespace.

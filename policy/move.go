@@ -64,7 +64,7 @@ func OwnerOf(w *Workload) Owner { return Owner{w.Namespace.Text, w.Owner()} }
 func (c *Cluster) PinnedOwners() map[Owner]Value {
 	pins := map[Owner]Value{}
 	for _, w := range c.Workloads {
-		if w.Observed() {
+		if w.Observed() || w.Part() != "" { // a pod does not say of which part of its owner it is
 			continue
 		}
 		if pin, found := w.Pod.Labels.Get(ProfileLabel); found {

@@ -59,7 +59,7 @@ func (c *Cluster) Place(w *Workload) Placement {
 	pin, labelled := w.Pod.Labels.Get(ProfileLabel)
 	if labelled {
 		p.Pinned = unless(pin.Uncertain)
-	} else if w.Pod.Labels.More != nil {
+	} else if more := w.Pod.Labels.More; more != nil && !more.Is(ControllerLabels) { // no controller chooses a profile
 		p.Pinned = Maybe
 	}
 

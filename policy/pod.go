@@ -27,6 +27,8 @@ type Pod struct {
 	ToleratesFargate []string
 	// AWS is set for a controller that is known to call AWS.
 	AWS *AWSClient
+	// Operated is set if a known operator makes it. Path then leads to the template as the operator builds it.
+	Operated *Operated
 
 	// Provisioned is the size that Fargate has given an observed pod, or zero.
 	Provisioned Size
@@ -64,6 +66,8 @@ type Container struct {
 	OmitsCPU, OmitsMemory, OmitsStorage bool
 
 	Privileged, AllowsEscalation, HasBlockDevices bool
+	// Unprivilege is set if an operator makes the container privileged, and says how to stop that.
+	Unprivilege string
 
 	Capabilities []Field // those added
 	HostPorts    []Field // each hostPort and hostIP

@@ -84,7 +84,7 @@ func (w *Workload) OwnerSubject() string {
 
 // IsDaemon reports whether w belongs to a node: it is a DaemonSet, a pod of one, or a static pod.
 func (w *Workload) IsDaemon() bool {
-	return w.Kind == "DaemonSet" || w.Controller.Kind == "DaemonSet" || w.Controller.Kind == "Node"
+	return w.Kind == "DaemonSet" || w.Controller.Kind == "DaemonSet" || w.Controller.Kind == "Node" || w.Operator().IsDaemon
 }
 
 // Locate returns the place of the workload's name.

@@ -33,13 +33,11 @@ type Demand struct {
 // Demand returns what w asks for.
 func (s *Sizer) Demand(w *policy.Workload) Demand {
 	owner := w.Owner().Kind
-	d := Demand{Pod: s.Pod(w), IsHourly: owner == "Job" || owner == "CronJob" || w.Finished()}
-	d.Least, d.Most, d.IsScaled = s.Replicas(w)
-	if !d.IsScaled {
-		d.Least, d.Most = w.Replicas, w.Replicas
+	replicas := s.Replicas(w)
+	return Demand{
+		Pod: s.Pod(w), Replicas: replicas.Declared, Least: replicas.Least, Most: replicas.Most, IsScaled: replicas.IsScaled,
+		IsHourly: owner == "Job" || owner == "CronJob" || w.Finished() || w.Operator().Completes,
 	}
-	d.Replicas = min(max(w.Replicas, d.Least), d.Most)
-	return d
 }
 
 // A Census places and sizes workloads, so that no report has to. The zero value is ready for use.

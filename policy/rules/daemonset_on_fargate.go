@@ -15,7 +15,7 @@ var daemonSetOnFargate = Rule{
 }
 
 func checkDaemonSet(s *scope, p *placed) {
-	if p.Kind != "DaemonSet" || p.Pod.ToleratesFargate == nil {
+	if p.Kind != "DaemonSet" && !p.Operator().IsDaemon || p.Pod.ToleratesFargate == nil {
 		return
 	}
 	fits, _ := p.Pod.FitsFargateNode()

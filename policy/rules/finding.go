@@ -100,6 +100,9 @@ func finish(findings []Finding) []Finding {
 	seen := map[string]int{}
 	for i, f := range order {
 		identity := strings.Join(append(clusterIDs(f.Clusters), f.Rule, f.origin(), f.Subject, f.cause), "\x00")
+		if f.Workload != nil {
+			identity = f.Workload.WithPart(identity)
+		}
 		seen[identity]++
 		sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(seen[identity])))
 		f.Fingerprint = hex.EncodeToString(sum[:16])

@@ -156,6 +156,10 @@ func (s *scope) reportOnFargate(p *placed, f Finding) {
 	if p.IsGap(p.Workload) && p.Phase != "Pending" {
 		f.Message += ", once it is recreated on Fargate"
 	}
+	if run := s.runThatOptsOut(p); run != nil {
+		f.doubt(weak...)
+		f.Message += ", unless every run keeps it off Fargate as " + who(run.Workload, 1) + " does"
+	}
 	if !s.cluster.FargateOnly {
 		f.Fix += ", or " + p.optOut()
 		if s.rule.Has(keepsPending) && len(f.doubts) == 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -16,18 +15,9 @@ type Sizer struct {
 	defaults map[resourceInNamespace]*byOrigin[defaultRequest]
 	// unplaced holds, for each resource, the defaults whose namespace is not known, and anywhere all of them.
 	unplaced, anywhere map[string][]*defaultRequest
-	autoscalers        map[policy.Owner]*byOrigin[policy.Object]
-	hasOwnTarget       map[target]bool
-}
-
-// A target is a workload that an autoscaler names, in one overlay, release or root.
-type target struct {
-	policy.Owner
-	origin string
-}
-
-func targetOf(w *policy.Workload) policy.Owner {
-	return policy.Owner{Namespace: w.Namespace.String(), Controller: policy.Controller{Kind: w.Kind, Name: w.Name.String()}}
+	// rollouts are those with a workloadRef.
+	autoscalers, rollouts referrers
+	hasOwnTarget          map[target]bool
 }
 
 type resourceInNamespace struct{ resource, namespace string }
@@ -59,15 +49,15 @@ func (b *byOrigin[T]) with(object *T, origin string) *byOrigin[T] {
 	return b
 }
 
-// nearest is the function of that name, without a search if w's origin has its own.
-func (b *byOrigin[T]) nearest(w *policy.Workload, meta func(*T) *policy.Meta) []*T {
+// nearest is [nearestTo], without a search if the workload's origin has its own.
+func (b *byOrigin[T]) nearest(w *policy.Meta, meta func(*T) *policy.Meta) []*T {
 	if b == nil {
 		return nil
 	}
 	if own := b.own[w.Origin]; w.Origin != "" && own != nil {
 		return own
 	}
-	return nearest(b.all, w, meta)
+	return nearestTo(b.all, w, meta)
 }
 
 // A sizedResource is one that a LimitRange can fill in.
@@ -87,22 +77,27 @@ var sizedResources = []sizedResource{
 // NewSizer indexes the objects of a cluster.
 func NewSizer(cluster *policy.Cluster) *Sizer {
 	s := &Sizer{
-		defaults: map[resourceInNamespace]*byOrigin[defaultRequest]{}, autoscalers: map[policy.Owner]*byOrigin[policy.Object]{},
+		defaults: map[resourceInNamespace]*byOrigin[defaultRequest]{}, autoscalers: referrers{}, rollouts: referrers{},
 		unplaced: map[string][]*defaultRequest{}, anywhere: map[string][]*defaultRequest{}, hasOwnTarget: map[target]bool{},
 	}
 	for _, o := range cluster.Objects {
 		switch o.Kind {
 		case "LimitRange":
 			s.addLimitRange(o)
-		case "HorizontalPodAutoscaler":
-			named := o.Data.Get("spec", "scaleTargetRef")
-			key := policy.Owner{Namespace: o.Namespace.String(), Controller: policy.Controller{Kind: named.Scalar("kind").Text, Name: named.Scalar("name").String()}}
-			s.autoscalers[key] = s.autoscalers[key].with(o, o.Origin)
+		case "HorizontalPodAutoscaler", "ScaledObject":
+			s.autoscalers.add(o, "Deployment")
+		case "HorizontalRunnerAutoscaler":
+			s.autoscalers.add(o, "RunnerDeployment")
+		case "Rollout":
+			s.rollouts.add(o, "Deployment")
+			s.hasOwnTarget[target{targetOf(o.Kind, &o.Meta), o.Origin}] = true
 		}
 	}
-	for i := 0; len(s.autoscalers) > 0 && i < len(cluster.Workloads); i++ {
-		if w := cluster.Workloads[i]; !w.FromCluster && s.autoscalers[targetOf(w)] != nil {
-			s.hasOwnTarget[target{targetOf(w), w.Origin}] = true
+	for i := 0; len(s.autoscalers)+len(s.rollouts) > 0 && i < len(cluster.Workloads); i++ {
+		w := cluster.Workloads[i]
+		key := targetOf(w.Kind, metaOf(w))
+		if !w.FromCluster && (s.autoscalers[key] != nil || s.rollouts[key] != nil) {
+			s.hasOwnTarget[target{key, w.Origin}] = true
 		}
 	}
 	return s
@@ -170,7 +165,7 @@ func (s *Sizer) defaultFor(w *policy.Workload, name string) *defaultRequest {
 			return &defaultRequest{limitRange: d.limitRange, unknown: cmp.Or(w.Namespace.Unknown, d.limitRange.Namespace.Unknown)}
 		}
 	}
-	return agreed(s.defaults[resourceInNamespace{name, w.Namespace.Text}].nearest(w, func(d *defaultRequest) *policy.Meta { return &d.limitRange.Meta }))
+	return agreed(s.defaults[resourceInNamespace{name, w.Namespace.Text}].nearest(metaOf(w), func(d *defaultRequest) *policy.Meta { return &d.limitRange.Meta }))
 }
 
 // agreed returns the default that all give, or an unknown one: Kubernetes does not say which of several LimitRanges wins.
@@ -209,35 +204,4 @@ func (s *Sizer) Pod(w *policy.Workload) *policy.Pod {
 		}
 	}
 	return pod
-}
-
-// Replicas returns the range that an autoscaler allows w, and whether w has one. Both ends are negative if either is not known.
-func (s *Sizer) Replicas(w *policy.Workload) (least, most int, isScaled bool) {
-	if len(s.autoscalers) == 0 || w.Kind == "Pod" {
-		return 0, 0, false
-	}
-	key := targetOf(w)
-	for _, o := range s.autoscalers[key].nearest(w, func(o *policy.Object) *policy.Meta { return &o.Meta }) {
-		// Names that are unknown or hidden print alike, and another overlay's autoscaler is for its own copy of w.
-		isSame := min(policy.Equal(o.Namespace, w.Namespace), policy.Equal(o.Data.Scalar("spec", "scaleTargetRef", "name"), w.Name))
-		if isSame == policy.No || o.Origin != w.Origin && s.hasOwnTarget[target{key, o.Origin}] {
-			continue
-		}
-		from, to := replicaCount(o.Data.Scalar("spec", "minReplicas"), 1), replicaCount(o.Data.Scalar("spec", "maxReplicas"), -1)
-		if from < 0 || to < from || o.Uncertain != nil || isSame != policy.Yes || isScaled && (from != least || to != most) {
-			return -1, -1, true
-		}
-		least, most, isScaled = from, to, true
-	}
-	return least, most, isScaled
-}
-
-func replicaCount(written policy.Value, unset int) int {
-	if written.Is("") {
-		return unset
-	}
-	if count, err := strconv.ParseInt(written.Text, 10, 32); err == nil && written.IsKnown() {
-		return int(count)
-	}
-	return -1
 }

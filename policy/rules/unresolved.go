@@ -69,6 +69,9 @@ func checkUnresolvedPlacements(s *scope) {
 		}
 		affected := open[unknown.ID()]
 		f := Finding{Subject: affected[0].Subject(), Message: describeOpen(affected)}
+		if s.isRemoteChance(unknown, affected) {
+			f.doubt(unlikely)
+		}
 		for _, hit := range affected[0].Hits {
 			f.Related = append(f.Related, Place{hit.Selector.Locate(), fmt.Sprintf("%q may take it", hit.Profile.Name)})
 		}
@@ -83,6 +86,9 @@ func (s *scope) unknownsThatMatter(p *placed) []*policy.Doubt {
 	unknowns := slices.Clip(p.Unknowns)
 	if s.hasYetToStart(p) {
 		unknowns = append(unknowns, p.Pod.UnknownSettings...)
+		if missing := s.unmetNeed(p); missing != nil {
+			unknowns = append(unknowns, missing)
+		}
 		if fits, _ := p.Pod.FitsFargateNode(); fits == policy.Maybe && len(p.Pod.Containers) > 0 {
 			unknowns = append(unknowns, unknownConstraints(p.Pod)...)
 		}

@@ -57,7 +57,7 @@ func checkUnsupportedPod(s *scope, p *placed) {
 		in := func(what string) string { return fmt.Sprintf("%s (container %s)", what, container.Name) }
 		security := func(field string) []string { return append(slices.Clip(container.Path), "securityContext", field) }
 		if container.Privileged {
-			refuse(in("privileged containers"), true, cmp.Or(p.setValue("to false", security("privileged")...), "remove privileged"), security("privileged")...)
+			refuse(in("privileged containers"), true, cmp.Or(container.Unprivilege, p.setValue("to false", security("privileged")...), "remove privileged"), security("privileged")...)
 		} else if container.AllowsEscalation {
 			path, fix := security("allowPrivilegeEscalation"), "set allowPrivilegeEscalation to false"
 			if p.LocateInPod(path...) == p.LocateInPod(path[:len(path)-1]...) {

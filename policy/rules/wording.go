@@ -63,7 +63,7 @@ func (f *Finding) whereItHolds() string {
 
 // who names a workload, and counts its replicas.
 func who(w *policy.Workload, count int) string {
-	name := w.Kind + " " + w.Namespace.String() + "/" + w.Name.String()
+	name := w.WithPart(w.Kind + " " + w.Namespace.String() + "/" + w.Name.String())
 	switch {
 	case count > 1:
 		return fmt.Sprintf("%s (one of %d such pods of %s %s)", name, count, w.Controller.Kind, w.Controller.Name)

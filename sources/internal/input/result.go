@@ -50,6 +50,8 @@ type Context struct {
 	Target Target
 	// IsFinal is set if the objects are applied as they are, so that nothing fills in a ${NAME}.
 	IsFinal bool
+	// ConvertsScalars is set if 1 becomes "1", or the reverse, wherever the schema of a custom resource asks for that.
+	ConvertsScalars bool
 	// Prior asks a plan or preview for the state before the change.
 	Prior bool
 }

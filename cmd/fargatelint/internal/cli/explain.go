@@ -88,7 +88,7 @@ func findingsOf(findings []rules.Finding, cluster *policy.Cluster, w *policy.Wor
 		isShared := f.Workload != nil && f.Workload.Observed() && w.FromCluster && policy.OwnerOf(f.Workload) == policy.OwnerOf(w) &&
 			(!w.Observed() || cluster.Place(f.Workload).Class == cluster.Place(w).Class)
 		// Each environment has its own copy of a workload, and they share a finding.
-		isShared = isShared || cluster.Environment != nil && len(f.Clusters) > 1 && f.Subject == w.Subject()
+		isShared = isShared || cluster.Environment != nil && len(f.Clusters) > 1 && f.Subject == w.Subject() && (f.Workload == nil || f.Workload.Part() == w.Part())
 		if (f.Workload == w || isShared) && slices.Contains(f.Clusters, cluster) {
 			own = append(own, f)
 		}

@@ -97,7 +97,7 @@ func (r *Report) censusTable() *table {
 		if row.Bound() {
 			cost = r.Prices.costOf(demand).String()
 		}
-		t.add(r.clusterColumn(row.Cluster), row.Subject(), row.Origin, row.Class.String(), row.profile(), size, pods, cost, row.note())
+		t.add(r.clusterColumn(row.Cluster), row.WithPart(row.Subject()), row.Origin, row.Class.String(), row.profile(), size, pods, cost, row.note())
 	}
 	return t
 }

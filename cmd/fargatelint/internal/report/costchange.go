@@ -192,6 +192,7 @@ type jsonCost struct {
 
 type jsonCostChange struct {
 	Subject       string         `json:"subject"`
+	Part          string         `json:"part,omitzero"`
 	Cluster       *string        `json:"cluster"`
 	Origin        *string        `json:"origin"`
 	Why           string         `json:"why"`
@@ -212,7 +213,7 @@ func (r *Report) toJSONCost() *jsonCost {
 	for _, c := range others {
 		monthly, hourly := c.change.amounts()
 		out.Changes = append(out.Changes, jsonCostChange{
-			Subject: c.workload.Subject(), Cluster: clusterName(c.cluster), Origin: orNull(c.workload.Origin), Why: c.why,
+			Subject: c.workload.Subject(), Part: c.workload.Part(), Cluster: clusterName(c.cluster), Origin: orNull(c.workload.Origin), Why: c.why,
 			MonthlyChange: monthly, HourlyChange: hourly, ChangeRange: c.change.monthlyRange(),
 		})
 	}

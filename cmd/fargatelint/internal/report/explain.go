@@ -12,7 +12,7 @@ import (
 // and then the winner, the size and the findings.
 func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Workload, findings []*rules.Finding) {
 	line := func(format string, args ...any) { w.Printf("%s\n", Printable(fmt.Sprintf(format, args...))) }
-	title := workload.Subject()
+	title := workload.WithPart(workload.Subject())
 	if workload.Origin != "" {
 		title += " (" + workload.Origin + ")"
 	}

@@ -122,6 +122,7 @@ func toJSONFindings(findings []*rules.Finding) []jsonFinding {
 
 type jsonMove struct {
 	Subject       string         `json:"subject"`
+	Part          string         `json:"part,omitzero"`
 	Cluster       *string        `json:"cluster"`
 	Origin        *string        `json:"origin"`
 	Before        jsonSide       `json:"before"`
@@ -158,7 +159,7 @@ func jsonFindings(w *Writer, r *Report) error {
 	for _, m := range r.moves() {
 		monthly, _ := m.costChange.amounts()
 		document.Moves = append(document.Moves, jsonMove{
-			Subject: m.subject, Cluster: clusterName(m.cluster), Origin: orNull(m.Workload.Origin), Before: toJSONSide(m.From), After: toJSONSide(m.To),
+			Subject: m.subject, Part: m.Workload.Part(), Cluster: clusterName(m.cluster), Origin: orNull(m.Workload.Origin), Before: toJSONSide(m.From), After: toJSONSide(m.To),
 			OwnEdit: m.OwnEdit, Location: toJSONPlace(m.Cause, ""), MonthlyChange: monthly, ChangeRange: m.costChange.monthlyRange(),
 		})
 	}

@@ -15,6 +15,7 @@ type jsonWorkload struct {
 	Kind        string    `json:"kind"`
 	Namespace   *string   `json:"namespace"`
 	Name        string    `json:"name"`
+	Part        string    `json:"part,omitzero"`
 	Cluster     *string   `json:"cluster"`
 	ClusterID   string    `json:"cluster_id"`
 	AssignedBy  *string   `json:"assigned_by"`
@@ -37,7 +38,7 @@ type jsonWorkload struct {
 func (r *Report) toJSONWorkload(row row) jsonWorkload {
 	side := toJSONSide(row.Placement)
 	out := jsonWorkload{
-		Kind: row.Kind, Namespace: known(row.Namespace), Name: row.Name.String(),
+		Kind: row.Kind, Namespace: known(row.Namespace), Name: row.Name.String(), Part: row.Part(),
 		Cluster: clusterName(row.Cluster), ClusterID: row.Cluster.ID, AssignedBy: orNull(string(row.By)), Origin: orNull(row.Origin),
 		Class: side.Class, Profile: side.Profile, Observed: row.Observed(), Assumed: row.Assumed != nil, Gap: row.IsGap(row.Workload),
 	}

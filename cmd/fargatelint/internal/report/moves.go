@@ -115,10 +115,10 @@ func (r *Report) changeTable() *table {
 	t := &table{header: []string{"Cluster", "Workload", "Origin", "Before", "After", "Why", "Fargate cost (list price)"}}
 	moves, others := r.moves(), r.costChanges()
 	for _, m := range moves {
-		t.add(r.clusterColumn(m.cluster), m.subject, m.Workload.Origin, m.before, m.after, r.why(m), m.costChange.asChange())
+		t.add(r.clusterColumn(m.cluster), m.Workload.WithPart(m.subject), m.Workload.Origin, m.before, m.after, r.why(m), m.costChange.asChange())
 	}
 	for _, c := range others {
-		t.add(r.clusterColumn(c.cluster), c.workload.Subject(), c.workload.Origin, c.before, c.after, c.why, c.change.asChange())
+		t.add(r.clusterColumn(c.cluster), c.workload.WithPart(c.workload.Subject()), c.workload.Origin, c.before, c.after, c.why, c.change.asChange())
 	}
 	if len(t.rows) == 0 {
 		return t

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
 // controllers knows the labels and replicas that each built-in workload gives its pods.
@@ -75,8 +73,15 @@ func readStatefulSet(r *reader) {
 	w := r.replicated(&o.Metadata, &o.Spec.Template, o.Spec.Replicas,
 		generated("controller-revision-hash", name), generated("statefulset.kubernetes.io/pod-name", name),
 		generated("apps.kubernetes.io/pod-index", policy.Value{}))
-	for i := 0; w != nil && i < len(o.Spec.VolumeClaimTemplates); i++ {
-		template, at := &o.Spec.VolumeClaimTemplates[i], path{"spec"}.item("volumeClaimTemplates", i)
+	if w != nil {
+		r.claimTemplates(w, o.Spec.VolumeClaimTemplates, path{"spec"})
+	}
+}
+
+// claimTemplates gives the pod a volume for each of the volumeClaimTemplates of a spec.
+func (r *reader) claimTemplates(w *policy.Workload, templates []corev1.PersistentVolumeClaim, specAt path) {
+	for i := range templates {
+		template, at := &templates[i], specAt.item("volumeClaimTemplates", i)
 		if r.unknownAt(at, "spec", "accessModes") != nil && template.Name == "" {
 			continue // the template itself may not be there
 		}
@@ -139,39 +144,6 @@ func (r *reader) job(metadata *metav1.ObjectMeta, spec *batchv1.JobSpec, at path
 			strings.Contains(metadata.Annotations["argocd.argoproj.io/hook-delete-policy"], "HookSucceeded")
 	}
 	return w
-}
-
-// readCustom reads a custom resource with a pod template. Only its own schema
-// says what the template may hold, so a spec that is not a pod's is no error.
-func readCustom(r *reader) {
-	type onlyMetadata struct {
-		Template struct {
-			Metadata metav1.ObjectMeta `json:"metadata"`
-		} `json:"template"`
-	}
-	if _, ok := decode[object[onlyMetadata]](r); !ok {
-		return
-	}
-	o, ok := decode[object[struct {
-		Template corev1.PodTemplateSpec `json:"template"`
-	}]](r)
-	if !ok {
-		problem := r.result.Problems[0]
-		r.result = input.Result{Unresolved: []*policy.Doubt{{
-			Kind: policy.UnknownKind, Ref: problem.Subject,
-			Cause: problem.Message, Remedy: problem.Fix, Origin: problem.Origin,
-		}}}
-		return
-	}
-	var added []policy.Label
-	if r.kind == "Rollout" {
-		added = append(added, generated("rollouts-pod-template-hash", policy.Value{}))
-	}
-	if w := r.workload(&o.Metadata, &o.Spec.Template, templatePath, added...); w != nil {
-		if replicas, err := strconv.Atoi(r.root.Scalar("spec", "replicas")); err == nil {
-			w.Replicas = replicas
-		}
-	}
 }
 
 func (r *reader) replicated(metadata *metav1.ObjectMeta, template *corev1.PodTemplateSpec, replicas *int32, added ...policy.Label) *policy.Workload {

@@ -89,16 +89,25 @@ func (r *reader) typeProblem(err error) policy.Problem {
 		parsed, _ := yamljson.ParseJSON(filetext.NewSource("", r.json))
 		root = append(parsed, nil)[0]
 	}
-	path := slices.Collect(semantic.JSONPointer.Tokens())
-	found, wanted := root.Get(path...), describe(semantic.GoType)
+	return r.wrongType(root, slices.Collect(semantic.JSONPointer.Tokens()), describe(semantic.GoType))
+}
+
+// malformed is the problem of a field. says is the rest of a sentence about it.
+func (r *reader) malformed(root *doctree.Node, path []string, says string) policy.Problem {
 	namespace := cmp.Or(root.Get("metadata", "namespace").Value().String(), r.Namespace.String())
 	name := root.Get("metadata", "name").Value().String()
-	problem := policy.Problem{
-		Message: fmt.Sprintf("%s %s is malformed: %s must be %s", r.kind, strings.TrimPrefix(namespace+"/"+name, "/"), fieldName(root, path), wanted),
-		Fix:     "write " + wanted + " here",
+	return policy.Problem{
+		Message: fmt.Sprintf("%s %s is malformed: %s %s", r.kind, strings.TrimPrefix(namespace+"/"+name, "/"), fieldName(root, path), says),
 		Subject: r.kind + "/" + cmp.Or(namespace, "default") + "/" + name,
 		Origin:  policy.Locate(r.source, path...),
 	}
+}
+
+// wrongType is the problem of a field that must be what wanted says, such as "a list".
+func (r *reader) wrongType(root *doctree.Node, path []string, wanted string) policy.Problem {
+	found := root.Get(path...)
+	problem := r.malformed(root, path, "must be "+wanted)
+	problem.Fix = "write " + wanted + " here"
 	if found != nil && found.Kind.String() != wanted {
 		problem.Message += ", not " + found.Kind.String()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest/operators"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 )
@@ -31,11 +32,18 @@ func Read(doc input.Document) (input.Result, bool) {
 		return unidentified(root)
 	}
 	row := kinds.InKubernetes(apiVersion, kind)
-	isObject, readSpec := row != nil && row.Role != kinds.Workload, controllers[kind]
-	if isObject && !row.Keeps(root.Scalar("metadata", "name")) {
+	operator := operators.Find(apiVersion, kind)
+	// A Rollout is in both tables: with a workloadRef it is an object, which says how many pods another's template makes.
+	hasOwnPods := operator != nil && root.Scalar("spec", "workloadRef", "kind") == ""
+	isObject := row != nil && row.Role != kinds.Workload && !hasOwnPods
+	readSpec := controllers[kind]
+	switch {
+	case isObject && !row.Keeps(root.Scalar("metadata", "name")):
 		return input.Result{}, true
-	}
-	if !isObject && (row == nil || readSpec == nil) {
+	case isObject:
+	case operator != nil:
+		readSpec = func(r *reader) { r.readOperated(operator, root) }
+	case row == nil || readSpec == nil:
 		if meant := meantKind(apiVersion, kind); meant != "" {
 			var result input.Result
 			result.Invalidf(root.Get("kind"), "write "+meant, "%s has no kind %q", apiVersion, kind)

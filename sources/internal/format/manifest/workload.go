@@ -30,12 +30,7 @@ func (r *reader) workload(metadata *metav1.ObjectMeta, template *corev1.PodTempl
 		return nil
 	}
 	if at != nil && len(template.Spec.Containers)+len(template.Labels) == 0 && r.unknownAt(at) == nil {
-		r.result.Unresolved = append(r.result.Unresolved, &policy.Doubt{
-			Kind: policy.Placeholder, Ref: r.kind + " " + meta.Name.String(),
-			Cause:  r.kind + " " + meta.Name.String() + " has no pod template, as if it were a patch",
-			Remedy: "pipe in the patched manifest, or leave this file out with --exclude",
-			Origin: policy.Locate(r.source, "metadata", "name"),
-		})
+		r.addPatch(meta.Name)
 		return nil
 	}
 	w := &policy.Workload{
@@ -61,6 +56,16 @@ func (r *reader) workload(metadata *metav1.ObjectMeta, template *corev1.PodTempl
 	input.SortLabels(labels.Items)
 	r.result.Workloads = append(r.result.Workloads, w)
 	return w
+}
+
+// addPatch records a workload that has no pods to check.
+func (r *reader) addPatch(name policy.Value) {
+	r.result.Unresolved = append(r.result.Unresolved, &policy.Doubt{
+		Kind: policy.Placeholder, Ref: r.kind + " " + name.String(),
+		Cause:  r.kind + " " + name.String() + " has no pod template, as if it were a patch",
+		Remedy: "pipe in the patched manifest, or leave this file out with --exclude",
+		Origin: policy.Locate(r.source, "metadata", "name"),
+	})
 }
 
 var generatedValue = &policy.Doubt{

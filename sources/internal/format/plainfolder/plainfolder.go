@@ -11,6 +11,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest/operators"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 )
@@ -76,7 +77,7 @@ func isSkipped(tree *filetext.Tree, dir string) bool {
 
 func hasPods(document *doctree.Node) (found bool) {
 	document.Walk(func(n *doctree.Node) { found = found || n.Key == "containers" })
-	return found
+	return found || operators.Find(document.Scalar("apiVersion"), document.Scalar("kind")) != nil
 }
 
 // objectsIn returns the objects of a file, or nothing if it holds anything else.

@@ -91,7 +91,6 @@ var table = []Kind{
 	{Name: "ReplicaSet", APIVersion: "apps/v1", OldGroup: "extensions", Type: reflect.TypeFor[appsv1.ReplicaSet]()},
 	{Name: "Job", APIVersion: "batch/v1", Type: reflect.TypeFor[batchv1.Job](), Terraform: []string{"kubernetes_job"}},
 	{Name: "CronJob", APIVersion: "batch/v1", Type: reflect.TypeFor[batchv1.CronJob](), Terraform: []string{"kubernetes_cron_job"}},
-	{Name: "Rollout", APIVersion: "argoproj.io/v1alpha1"},
 
 	{
 		Name: "Namespace", Role: ClusterWide, Fields: []string{"metadata.labels", "metadata.annotations"},
@@ -135,6 +134,16 @@ var table = []Kind{
 		APIVersion: "autoscaling/v1", Type: reflect.TypeFor[autoscalingv1.HorizontalPodAutoscaler](),
 		Terraform: []string{"kubernetes_horizontal_pod_autoscaler", "kubernetes_horizontal_pod_autoscaler_v2beta2"},
 	},
+	{
+		Name: "ScaledObject", Role: Namespaced, APIVersion: "keda.sh/v1alpha1",
+		Fields: []string{"metadata.annotations", "spec.scaleTargetRef", "spec.minReplicaCount", "spec.maxReplicaCount", "spec.idleReplicaCount", "spec.triggers"},
+	},
+	{
+		Name: "HorizontalRunnerAutoscaler", Role: Namespaced, APIVersion: "actions.summerwind.dev/v1alpha1",
+		Fields: []string{"spec.scaleTargetRef", "spec.minReplicas", "spec.maxReplicas"},
+	},
+	// A Rollout with a template of its own is a workload, in the table of operators.
+	{Name: "Rollout", Role: Namespaced, APIVersion: "argoproj.io/v1alpha1", Fields: []string{"spec.workloadRef", "spec.replicas"}},
 	{
 		Name: "NetworkPolicy", Role: Namespaced, Fields: []string{"spec.podSelector"}, Unchecked: true,
 		APIVersion: "networking.k8s.io/v1", Type: reflect.TypeFor[networkingv1.NetworkPolicy](), Terraform: []string{"kubernetes_network_policy"},

@@ -23,13 +23,13 @@ func ownName(w *policy.Workload) policy.Owner {
 func withoutRepeats(workloads []*policy.Workload) []*policy.Workload {
 	type identity struct {
 		policy.Owner
-		origin      string
-		fromCluster bool
+		origin, part string
+		fromCluster  bool
 	}
 	first := make(map[identity]*policy.Workload, len(workloads))
 	var twins []*policy.Workload
 	workloads = slices.DeleteFunc(workloads, func(w *policy.Workload) bool {
-		id := identity{Owner: ownName(w), fromCluster: w.FromCluster}
+		id := identity{Owner: ownName(w), part: w.Part(), fromCluster: w.FromCluster}
 		if !w.FromCluster {
 			id.origin = w.Origin
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest/operators"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
@@ -49,7 +50,7 @@ func workloadKinds() (alternatives string) {
 
 // looksLikeOurs judges a file that does not parse.
 func looksLikeOurs(text []byte) bool {
-	return ourOpening().Match(text) && (workloadText().Match(text) || decidingText().Match(text)) || readers.MayHoldProfiles(text)
+	return ourOpening().Match(text) && (workloadText().Match(text) || decidingText().Match(text) || operators.AreNamedIn(text)) || readers.MayHoldProfiles(text)
 }
 
 func (c *content) reportSyntax(source *filetext.Source, errs []*yamljson.SyntaxError, named bool) {
@@ -126,7 +127,8 @@ func namespacesIn(text []byte) (namespaces []policy.Value) {
 
 func isWorkload(root *doctree.Node) bool {
 	row := kinds.InKubernetes(root.Scalar("apiVersion"), root.Scalar("kind"))
-	return row != nil && row.Role == kinds.Workload || root.Get("spec", "template", "spec", "containers") != nil || root.Get("spec", "containers") != nil
+	isOperated := operators.Find(root.Scalar("apiVersion"), root.Scalar("kind")) != nil
+	return isOperated || row != nil && row.Role == kinds.Workload || root.Get("spec", "template", "spec", "containers") != nil || root.Get("spec", "containers") != nil
 }
 
 func mentionsFargate(root *doctree.Node) (found bool) {

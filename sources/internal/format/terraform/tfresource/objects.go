@@ -6,6 +6,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/format/manifest/operators"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 )
@@ -46,7 +47,9 @@ func (b *builder) addManifest(resource input.Resource) {
 	if row := kinds.InKubernetes(object.Scalar("apiVersion"), object.Scalar("kind")); row != nil && row.Type != nil && row.APIVersion == object.Scalar("apiVersion") {
 		object = fromManifest.value(object, row.Type)
 	}
-	b.addObject(object, b.context(resource))
+	context := b.context(resource)
+	context.ConvertsScalars = true
+	b.addObject(object, context)
 }
 
 func (b *builder) addKubectlManifest(resource input.Resource) {
@@ -96,7 +99,7 @@ func topLevel(prefix string) (apiVersion, kind string) {
 
 // mayBeWorkload takes "" for what is not known.
 func mayBeWorkload(apiVersion, kind string) bool {
-	return kind == "List" || len(kinds.Where(func(k *kinds.Kind) bool {
+	return kind == "List" || operators.MayBe(apiVersion, kind) || len(kinds.Where(func(k *kinds.Kind) bool {
 		return k.Role == kinds.Workload && (apiVersion == "" || k.InGroup(apiVersion)) && (kind == "" || k.Name == kind)
 	})) > 0
 }
