@@ -96,6 +96,8 @@ type Problem struct {
 	Subject string // the workload or profile, if it could be told
 	// Digest is that of the file, which tells whether a change has left it as it was. It may be empty.
 	Digest string
+	// IsSyntax is set if the file does not parse, as a template would not.
+	IsSyntax bool
 	// Unrelated says whether the input has no bearing on Fargate.
 	Unrelated Match
 	Origin    Locator

@@ -93,7 +93,7 @@ func (s scope) read(ctx context.Context) error {
 
 	files := reader.Documents(ctx, owned.files.Free(reader.DocumentNames), found.Documents)
 	builds := reader.Overlays(ctx, owned.files.Free(overlays))
-	roots := reader.Roots(ctx, owned.modules.Free(found.Dirs[input.RootUnit]), found.Named, s.terraformOptions(s.cluster), files)
+	roots := s.readRoots(ctx, reader, owned.modules.Free(found.Dirs[input.RootUnit]), found.Named, files)
 	units := settle.Undeployed(slices.Concat(files, builds, roots))
 	owned.files.Add(units)
 

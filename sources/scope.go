@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
-	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
@@ -138,6 +137,7 @@ func (s scope) record(found discover.Found, namespace string, units []*read.Unit
 	result := &group.Scope{Namespace: namespace, Units: units, Named: found.Named}
 	if s.cluster != nil {
 		result.Configured = &group.Configured{Name: s.cluster.Name, HasProfilePaths: len(s.cluster.Profiles) > 0, FargateOnly: s.cluster.FargateOnly}
+		result.Configured.IsElsewhere = len(s.paths) == 0 && !slices.Contains(s.names(s.opts.Paths), ".")
 	}
 	s.scopes = append(s.scopes, result)
 }
@@ -159,28 +159,4 @@ func (s *side) search(paths []string, skip map[string]bool) discover.Search {
 		}
 	}
 	return search
-}
-
-func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {
-	opts := terraform.Options{Environ: s.opts.Terraform.Environ, Workspace: s.opts.Terraform.Workspace, IsThisRepository: s.files.Status.IsThisRepository, WithoutDefaults: s.withoutDefaults}
-	if cluster != nil {
-		opts.Cluster, opts.Workspace = cluster.Name, cmp.Or(opts.Workspace, cluster.Workspace)
-	}
-	var variables []Variable
-	for _, file := range cmp.Or(cluster, &ClusterPaths{}).VarFiles {
-		variables = append(variables, Variable{File: file})
-	}
-	for _, variable := range append(variables, s.opts.Terraform.Variables...) {
-		if variable.Root != "" {
-			variable.Root = s.name(variable.Root)
-		}
-		if variable.File != "" {
-			variable.File = s.name(variable.File)
-			if _, err := s.fs.Stat(variable.File); err != nil && s.isBase() {
-				continue // the change adds it
-			}
-		}
-		opts.Variables = append(opts.Variables, terraform.Variable(variable))
-	}
-	return opts
 }

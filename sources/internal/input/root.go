@@ -25,7 +25,8 @@ type Root struct {
 	MoreProfiles []*policy.Doubt
 	// FetchProblems are the modules that --fetch refused. Unlike a malformed file, they leave no room for more profiles.
 	FetchProblems []policy.Problem
-	// Unfetched are the remote modules that --fetch would read. They are reported only if no profile is found.
+	// Unfetched is what was not read and could make pods or profiles, though little suggests a profile:
+	// a remote module that is given the cluster, say. It is listed, and is a finding only if no profile is found.
 	Unfetched []*policy.Doubt
 	// Modules are the directories of the modules that it calls, which are no roots themselves.
 	Modules []string

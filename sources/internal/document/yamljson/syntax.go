@@ -28,7 +28,7 @@ func (e *SyntaxError) Problem() policy.Problem {
 	if limit, ok := errors.AsType[limits.Limit](e.Err); ok {
 		return limit.Problem(e.Span)
 	}
-	return policy.Problem{Message: e.Error(), Fix: "correct the syntax", Origin: e.Span}
+	return policy.Problem{Message: e.Error(), Fix: "correct the syntax", IsSyntax: true, Origin: e.Span}
 }
 
 func pastLimit(limit limits.Limit, at filetext.Span) *SyntaxError {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
@@ -38,7 +39,7 @@ var (
 			makes: `(?i)add_?fargate_?profile|Fargate(Profile|Cluster|ClusterProvider)(\(|\.Builder)|fargate_?Profiles\s*[:=]`, word: `aws[-_.]?cdk|Amazon\.CDK`, project: "cdk.json",
 		},
 		{
-			what: "a Pulumi program", command: "pulumi preview --json | fargatelint check . -", extensions: append([]string{".yaml"}, languages...),
+			what: "a Pulumi program", command: "pulumi preview --json --show-sames | fargatelint check . -", extensions: append([]string{".yaml"}, languages...),
 			makes: `FargateProfile(\(|Args|\b\s*$)|(?i:\bfargate\s*[:=]\s*(true|\{|eks\.|pulumi\.))`, word: `pulumi|type: *(aws|eks):`, project: "Pulumi.yaml",
 		},
 		{
@@ -66,7 +67,7 @@ func Find(tree *filetext.Tree, names []string) *policy.Doubt {
 		if info, err := fs.Stat(tree.FS, names[i]); isSource && err == nil && info.Size() <= largest {
 			saved, _ := tree.Bytes(names[i]) // what cannot be read gives no hint
 			if text := filetext.DecodeBytes(saved); bytes.Contains(text, []byte("argate")) {
-				texts[i] = text
+				texts[i] = withoutComments(names[i], text)
 			}
 		}
 	})
@@ -91,6 +92,19 @@ func Find(tree *filetext.Tree, names []string) *policy.Doubt {
 		}
 	}
 	return nil
+}
+
+// comment is one that starts its line. One that follows code is left, since only a parser could tell it from a string.
+var comment = lazy.Regexp(`(?m)^[ \t]*(?:(?:#|//).*|/\*(?s:.*?)\*/)`)
+
+// withoutComments keeps the line breaks, so that each line keeps its number. In a guide, # may be a prompt.
+func withoutComments(name string, text []byte) []byte {
+	if path.Ext(name) == ".md" {
+		return text
+	}
+	return comment().ReplaceAllFunc(text, func(found []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(found, []byte("\n")))
+	})
 }
 
 func isBelow(tree *filetext.Tree, name, project string) bool {

@@ -95,16 +95,25 @@ func (m *instance) collectContext() {
 	r.Resources = slices.DeleteFunc(r.Resources, func(resource input.Resource) bool { return resource.Type == "" })
 	switch {
 	case r.opts.clustersOnly:
-	case slices.ContainsFunc(r.Resources, tfresource.IsProfile):
-		for i := 0; i < len(r.later); i++ { // it grows on the way
-			r.later[i]()
+	case hasProfile(r.Root):
+		r.collectLater()
+		if len(problems) == 0 && !r.lostBlock { // what is malformed may hold a reference
+			r.addOrder()
 		}
-		r.addOrder()
-		r.noteWhatIsLost()
+		if len(problems) > 0 || r.lostBlock || r.Stopped() {
+			r.noteWhatIsLost()
+		}
+		r.noteFaults(r.Problems[len(problems):])
 	default:
 		m.addForOtherRoots()
 	}
 	r.Problems = problems
+}
+
+func (r *root) collectLater() {
+	for i := 0; i < len(r.later); i++ { // it grows on the way
+		r.later[i]()
+	}
 }
 
 func (m *instance) addResource(d *config.Declaration, rep *repetition, names []string) {

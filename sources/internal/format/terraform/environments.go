@@ -15,7 +15,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
-var environmentCount = limits.Limit{Name: "environments", Max: 64, Unit: "var files or workspaces of one root"}
+var environmentCount = limits.Limit{Name: "environments", Max: 500, Unit: "var files or workspaces of one root"}
 
 // evaluateEnvironments returns a root once for each of its environments, or as it is if it has none.
 func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.Root {
@@ -24,7 +24,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 	}
 	var nearby []string
 	if !namesVarFile(files, alone.Dir, opts) {
-		nearby = files.nearbyVarFiles(alone.Dir)
+		nearby = files.nearbyVarFiles(alone.Dir, opts.IsExcluded)
 	}
 	if len(nearby)+len(alone.workspaces) == 0 {
 		return []input.Root{alone.Root}
@@ -34,6 +34,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 	needs := evaluate(files, alone.Dir, probe)
 	environments, maybeFiles := sortVarFiles(files, alone.Dir, nearby, needs.variables)
 	environments = withWorkspaces(environments, needs.workspaces)
+	environments = slices.DeleteFunc(environments, func(e policy.Environment) bool { return opts.Listed.isListed(alone.Dir, e) })
 	if len(environments) > environmentCount.Max {
 		problem := environmentCount.Problem(policy.Location{File: alone.Dir})
 		problem.Fix = "choose one with --var-file or --workspace"
@@ -65,7 +66,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 		roots = slices.DeleteFunc(roots, func(root input.Root) bool {
 			return !envname.Same(root.Environment.Name, opts.Cluster) && !slices.Contains(tfresource.ClusterNames(root), opts.Cluster)
 		})
-	} else if len(roots) > 0 && hasOwnCluster(files, alone.Root, roots, needs.variables) {
+	} else if len(roots) > 0 && opts.Listed[alone.Dir] == nil && hasOwnCluster(files, alone.Root, roots, needs.variables) {
 		alone.Environment = &policy.Environment{Name: tfresource.ClusterTitle(alone.Root)}
 		roots = append(roots, alone.Root)
 	}

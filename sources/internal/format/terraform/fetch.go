@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/published"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
@@ -26,17 +25,6 @@ func (r *root) offerFetch(source, remedy string) string {
 		return remedy
 	}
 	return r.Tree.OfferFetch(remedy)
-}
-
-// noteUnfetched records a module that is not on disk, in case the profiles turn out to be nowhere else.
-func (r *root) noteUnfetched(s *site, name, source string) {
-	if !r.Tree.CanFetch() && isFetchable(source) && !published.MakesNoProfiles(source) {
-		r.Unfetched = append(r.Unfetched, &policy.Doubt{
-			Kind: policy.Remote, Ref: name,
-			Cause: name + " is remote, and may make Fargate profiles", Origin: s.at, Missing: "--fetch",
-			Remedy: "pass --fetch; or name the path that declares the profiles, or use --var-file, --eks-cluster or -p",
-		})
-	}
 }
 
 // remoteModule returns what to fetch for a call.

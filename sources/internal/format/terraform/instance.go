@@ -79,6 +79,7 @@ func (m *instance) value(d *config.Declaration) *lang.Value {
 	return m.once(address, m.place(d.Block), func() *lang.Value {
 		switch {
 		case d.Again != nil:
+			m.lostBlock = m.lostBlock || d.Type == "resource" || d.Type == "module"
 			return m.report(m.place(d.Again), "rename or remove one of them", d.Address+" is declared twice")
 		case d.Type == "variable":
 			return m.variable(d)

@@ -125,12 +125,17 @@ func (v *varFiles) alternatives(candidates []string) []string {
 	if !isUsual && len(candidates) > 0 {
 		chosen = candidates[:1:1]
 	}
+	rest := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return slices.Contains(chosen, name) })
 	for i := 0; i < len(chosen); i++ { // it grows on the way
-		for _, other := range candidates {
-			if !slices.Contains(chosen, other) && v.sets(v.byName[other], func(variable string) bool { return v.setsVariable(v.byName[chosen[i]], variable) }) {
+		var apart []string
+		for _, other := range rest {
+			if v.sets(v.byName[other], func(variable string) bool { return v.setsVariable(v.byName[chosen[i]], variable) }) {
 				chosen = append(chosen, other)
+			} else {
+				apart = append(apart, other)
 			}
 		}
+		rest = apart
 	}
 	if !isUsual && len(chosen) < len(candidates) {
 		return nil

@@ -47,7 +47,7 @@ func (r *root) addOrder() {
 		})
 	}
 	orders := order.Graph[vertex]{Uses: g.uses}.Of(resources)
-	for i := 0; i < len(r.Resources) && len(r.Problems) == 0; i++ { // what is malformed may hold a reference
+	for i := 0; i < len(r.Resources) && !r.Stopped(); i++ {
 		r.Resources[i].Order = orders[r.Resources[i].Address]
 	}
 }

@@ -5,6 +5,7 @@ package terraform
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -14,9 +15,9 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
 
-// IsConfigFile reports whether a file of this name makes its directory a module or a Terragrunt unit.
+// IsConfigFile reports whether a file of this name makes its directory a module, or a unit or a stack of Terragrunt.
 func IsConfigFile(name string) bool {
-	return config.IsModuleFile(name) || isUnitFile(name)
+	return config.IsModuleFile(name) || isUnitFile(name) || path.Base(name) == stackFile
 }
 
 // A Variable is one --var-file, by its name in the tree, or one --var name=value.
@@ -32,6 +33,12 @@ type Options struct {
 	Workspace string
 	// IsThisRepository reports whether a URL is known to be that of the repository being read. It may be nil.
 	IsThisRepository func(url string) bool
+	// RepositoryOf returns the top of the clone that holds a directory. If it is nil, that is the top of the tree.
+	RepositoryOf func(dir string) string
+	// IsExcluded reports whether the user leaves a file out. It may be nil.
+	IsExcluded func(name string) bool
+	// Listed is what the configuration's clusters have taken of the roots.
+	Listed Listed
 	// Cluster is that of the configuration. A root then gives only the environment of that name, if it has one.
 	Cluster string
 	// WithoutDefaults makes each variable of a root unknown unless it is given a value.
@@ -39,6 +46,12 @@ type Options struct {
 
 	// clustersOnly leaves out all but clusters and profiles, to see what they depend on.
 	clustersOnly bool
+	// isOpen, unless it is nil, chooses the variables of the root whose defaults are taken to be unknown.
+	// With flipsBooleans, one that is true or false becomes the opposite instead.
+	isOpen        func(variable string) bool
+	flipsBooleans bool
+	// isolated leaves the outputs of other roots unknown.
+	isolated bool
 	// ownFile is the last var file of the environment that is being evaluated.
 	ownFile string
 	// maybeFiles are var files that may or may not apply, for the reason maybe.
@@ -53,6 +66,7 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return isUnder(dir, ".terragrunt-cache") })
 	parallel.Each(len(dirs), func(i int) { files.module(dirs[i]) })
+	given := dirs
 	dirs = uncalled(files, dirs)
 
 	roots := make([]evaluated, len(dirs))
@@ -74,8 +88,15 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
 		kept = append(kept, root)
 	}
 	environments := make([][]input.Root, len(kept))
-	parallel.Each(len(kept), func(i int) { environments[i] = evaluateEnvironments(files, kept[i], opts) })
-	return slices.Concat(environments...)
+	parallel.Each(len(kept), func(i int) {
+		environments[i] = evaluateEnvironments(files, kept[i], opts)
+		if opts.Listed[kept[i].Dir] != nil {
+			environments[i] = slices.DeleteFunc(environments[i], func(root input.Root) bool { return !opts.Listed.isWorthAdding(root) })
+		}
+	})
+	isAlone := !slices.ContainsFunc(slices.Concat(environments...), hasProfile)
+	parallel.Each(len(kept), func(i int) { environments[i] = withSwitches(files, kept[i], environments[i], opts, isAlone) })
+	return withStacks(files, given, roots, slices.Concat(environments...))
 }
 
 // uncalled returns the directories that no other calls as a module. If some only

@@ -35,7 +35,10 @@ type root struct {
 	moduleTree
 	namedValues
 	resourceIndex
-	variableUse
+	// spareFiles are the var files that Terraform does not load by itself.
+	spareFiles []string
+	// lostBlock is set if a resource or a module call was passed over because it is declared twice.
+	lostBlock bool
 
 	// later collects what is needed only beside a profile, and afterwards asks the providers.
 	later, afterwards []func()
@@ -69,10 +72,12 @@ type resourceIndex struct {
 	clusters, otherClusters func() []string
 }
 
-// variableUse says where the variables of the root module got their values, or could get them.
+// variableUse says where the variables of the root module got their values.
 type variableUse struct {
 	tookDefault, tookSetting bool
-	spareFiles               []string // var files that Terraform does not load by itself
+	// variables are those that were evaluated, and opened those that were tried as switches.
+	variables map[string]bool
+	opened    map[string]*policy.Doubt
 }
 
 // evaluated is what remains of a root when the work is done.
@@ -80,18 +85,26 @@ type evaluated struct {
 	input.Root
 	// uses holds the directories that are parts of this root rather than roots.
 	uses map[string]bool
-	// variables are those of the root module that were evaluated, and workspaces the names that its maps give.
-	variables  map[string]bool
+	variableUse
+	// workspaces are the names that its maps give.
 	workspaces []string
+	// declaresProfiles is set if it has a profile's block, whether or not that has an instance.
+	declaresProfiles bool
+	// hasNoSetUp is set for a module with no provider and no backend, which is most often meant to be called.
+	hasNoSetUp bool
 	// isEvaluated is unset for a root that has nothing of ours, and for a Terragrunt unit.
 	isEvaluated bool
 }
 
-func evaluate(files *loader, dir string, opts Options) (result evaluated) {
+func newRoot(files *loader, evaluator *lang.Evaluator, opts Options) *root {
+	dir := evaluator.Dirs[0]
 	r := &root{
-		Evaluator: lang.NewEvaluator(files.tree, dir), files: files, opts: opts,
-		evaluated: evaluated{Root: input.Root{Dir: dir}, uses: map[string]bool{}, variables: map[string]bool{}},
-		claims:    map[string]bool{},
+		Evaluator: evaluator, files: files, opts: opts,
+		evaluated: evaluated{
+			Root: input.Root{Dir: dir}, uses: map[string]bool{},
+			variableUse: variableUse{variables: map[string]bool{}, opened: map[string]*policy.Doubt{}},
+		},
+		claims: map[string]bool{},
 		moduleTree: moduleTree{
 			modules: map[string]bool{}, installed: readInstalled(files.tree, dir),
 			adopted: map[*config.Module]bool{}, needs: map[*config.Module]need{}, surveyed: map[*config.Module]contents{},
@@ -100,6 +113,11 @@ func evaluate(files *loader, dir string, opts Options) (result evaluated) {
 		resourceIndex: resourceIndex{types: map[string]string{}, lookups: map[string]string{}, policies: map[string]func() *lang.Value{}},
 	}
 	r.clusters, r.otherClusters = sync.OnceValue(r.findClusters), sync.OnceValue(r.findOtherClusters)
+	return r
+}
+
+func evaluate(files *loader, dir string, opts Options) (result evaluated) {
+	r := newRoot(files, lang.NewEvaluator(files.tree, dir), opts)
 	defer func() {
 		// go-cty reports misuse by panicking. One root's fault must not end the run.
 		if recover() != nil {
@@ -113,8 +131,9 @@ func evaluate(files *loader, dir string, opts Options) (result evaluated) {
 	} else {
 		s := r.rootSite(files.module(dir), dir)
 		r.isEvaluated = r.needOfModule(s) == always
+		r.hasNoSetUp = len(s.module.Providers) == 0 && s.module.Backend == nil
 		r.evaluateModule(s, unitInputs{})
-		r.doubtUncalled(s.module)
+		r.doubtUncalled()
 	}
 	return result
 }
@@ -132,6 +151,7 @@ func (r *root) evaluateModule(s *site, unit unitInputs) {
 		m.argument = r.rootArguments(s, unit)
 		m.collect()
 		m.collectContext()
+		r.declaresProfiles = r.declaresProfiles || !s.standIn && r.survey(s).profiles
 	} else if slices.ContainsFunc(s.module.Resources, m.mayAddToOtherRoot) {
 		problems := r.Problems
 		m.argument = r.rootArguments(s, unit)

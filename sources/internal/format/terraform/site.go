@@ -84,9 +84,10 @@ func (r *root) callee(parent *site, call *config.Declaration, source string) *si
 		call.Arguments["source"].Hide()
 	}
 	if s.module == nil && !s.refused && !isLocalSource(source) {
-		if r.fetchCall(s, call, source); s.module == nil {
-			s.useStandIn(published.Find(describeCall(call, source)))
-		}
+		r.fetchCall(s, call, source)
+	}
+	if s.module == nil && !s.refused && !isLocalSource(source) {
+		s.useStandIn(published.Find(describeCall(call, source)))
 	}
 	if !s.refused && !isLocalSource(source) {
 		r.findLocalCopy(s, source)
@@ -177,11 +178,17 @@ func (r *root) needOfModule(s *site) need {
 
 func (r *root) needOfCall(s *site, call *config.Declaration, source string) need {
 	if s.module == nil && s.need == nil {
-		r.noteUnfetched(s, call.Address, source)
 		s.need = new(besideProfile)
-		if !s.refused && (r.localContents(s) != contents{} || s.mayMakeProfiles(describeCall(call, source))) {
+		switch described := describeCall(call, source); {
+		case s.refused:
+		case r.localContents(s) != contents{} || s.mayMakeProfiles(described):
 			s.need = new(always)
+		case speaksOfPods(described) || isGivenCluster(s.parent.module, call):
+			r.noteUnfetched(s, call.Address, source)
 		}
+	}
+	if call.Again != nil {
+		return max(r.needOfModule(s), besideProfile) // the other call of that name may be of any module
 	}
 	return r.needOfModule(s)
 }

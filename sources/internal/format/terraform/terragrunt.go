@@ -82,7 +82,9 @@ func (r *root) evaluateUnit() {
 	case isLocal:
 		r.addMissing(s, "the source of "+unit.name, call, localRemedy)
 	case source.Kind == lang.String && !source.IsSecret():
-		r.noteUnfetched(s, "the source of "+unit.name, source.Text)
+		if r.localContents(s) == (contents{}) && !s.mayMakeProfiles(call) && speaksOfPods(call) {
+			r.noteUnfetched(s, "the source of "+unit.name, source.Text)
+		}
 		r.addMissing(s, "the source of "+unit.name, call, r.offerFetch(source.Text, unitPlanRemedy))
 	default:
 		r.addMissing(s, "the source of "+unit.name, call, unitPlanRemedy)
@@ -165,6 +167,15 @@ func (s *settings) eval(expression lang.Expr, name string) *lang.Value {
 	return s.named(name, expression.Span(), func() *lang.Value {
 		return s.Eval(expression, lang.Scope{Resolve: s.resolve, Call: s.call}, name+" of "+s.name)
 	})
+}
+
+// argument evaluates one of a block of the file. It is null if it is not set.
+func (s *settings) argument(block *config.Block, name string) *lang.Value {
+	expression, set := block.Arguments[name]
+	if !set {
+		return lang.NewNull()
+	}
+	return s.eval(expression, strings.Join(slices.Concat([]string{block.Type}, block.Labels, []string{name}), "."))
 }
 
 // includes returns the included files. Terragrunt allows only one level of them.

@@ -91,11 +91,11 @@ func (s *settings) call(name string, args []*lang.Value) *lang.Value {
 	case "get_original_terragrunt_dir":
 		return lang.NewString(s.Absolute(s.Dir))
 	case "get_repo_root":
-		return lang.NewString(s.Absolute("."))
+		return lang.NewString(s.Absolute(s.repositoryOf(s.dir)))
 	case "get_path_from_repo_root":
-		return lang.NewString(s.dir)
+		return lang.NewString(s.Relative(s.repositoryOf(s.dir), s.dir))
 	case "get_path_to_repo_root":
-		return lang.NewString(s.Relative(s.dir, "."))
+		return lang.NewString(s.Relative(s.dir, s.repositoryOf(s.dir)))
 	case "get_parent_terragrunt_dir":
 		return lang.NewString(s.Absolute(s.includedDir(first.Text)))
 	case "path_relative_to_include":
@@ -194,4 +194,12 @@ func (r *root) findAbove(dir, name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// repositoryOf returns the top of the clone or submodule that holds a directory.
+func (r *root) repositoryOf(dir string) string {
+	if r.opts.RepositoryOf == nil {
+		return "."
+	}
+	return r.opts.RepositoryOf(dir)
 }

@@ -7,15 +7,14 @@ import (
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
-	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 )
 
 // doubtUncalled marks what a reusable module deploys, if it was evaluated as a root and took a default.
 // Its callers are out of sight, and may give other values. Its clusters and profiles stay
 // certain, since a doubt there would leave every placement open.
-func (r *root) doubtUncalled(module *config.Module) {
+func (r *root) doubtUncalled() {
 	// Many real roots have neither a provider nor a backend, so its place must say so too.
-	isReusable := slices.Contains(strings.Split(path.Dir(r.Dir), "/"), "modules") && len(module.Providers) == 0 && !module.HasBackend
+	isReusable := slices.Contains(strings.Split(path.Dir(r.Dir), "/"), "modules") && r.hasNoSetUp
 	if !isReusable || !r.tookDefault || r.tookSetting {
 		return
 	}

@@ -48,10 +48,18 @@ func (m *instance) addUnreadModule(call *config.Declaration, rep *repetition) {
 	m.addModule(rep.address, uses)
 }
 
-// noteWhatIsLost says so if a malformed file or a limit kept some resources from being read.
+// noteWhatIsLost tells the rules that a malformed file or a limit kept some resources from being read.
 func (r *root) noteWhatIsLost() {
-	if len(r.Problems) > 0 {
-		r.addModule("", &doctree.Node{Kind: doctree.Unknown, Key: "uses", Unknown: policy.Malformed})
+	r.addModule("", &doctree.Node{Kind: doctree.Unknown, Key: "uses", Unknown: policy.Malformed})
+}
+
+// noteFaults tells the user of the problems that only subnets, roles and the like ran into, since the rules are silent about those.
+func (r *root) noteFaults(problems []policy.Problem) {
+	for _, problem := range problems {
+		r.Found.Unresolved = append(r.Found.Unresolved, &policy.Doubt{
+			Kind: cmp.Or(problem.Kind, policy.Invalid), Ref: "the network and roles in " + policy.Locate(problem.Origin).File,
+			Cause: problem.Message + ", which hides some of the network or the roles", Remedy: problem.Fix, Origin: problem.Origin,
+		})
 	}
 }
 

@@ -60,9 +60,19 @@ func (l *loader) list(dir string) listing {
 
 func (l *loader) isModule(dir string) bool { return l.list(dir).isModule }
 
+// isLeftOut reports whether a var file is excluded, or a directory of it that does not also hold its root.
+func isLeftOut(name, root string, isExcluded func(name string) bool) bool {
+	for ; name != "." && !strings.HasPrefix(root+"/", name+"/"); name = path.Dir(name) {
+		if isExcluded(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // nearbyVarFiles returns those that Terraform does not load by itself for a root: beside it,
 // up to three levels below it, and in a folder such as envs one or two levels above it.
-func (l *loader) nearbyVarFiles(dir string) []string {
+func (l *loader) nearbyVarFiles(dir string, isExcluded func(name string) bool) []string {
 	names := l.varFilesIn(dir, 3)
 	for own, levels := dir, 0; own != "." && levels < 2 && !l.isModule(path.Dir(own)); own, levels = path.Dir(own), levels+1 {
 		for _, name := range l.list(path.Dir(own)).holding {
@@ -72,7 +82,8 @@ func (l *loader) nearbyVarFiles(dir string) []string {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		return path.Dir(name) == dir && isAutomatic(path.Base(name)) || hasAny(envname.Words(below(dir, name)), exampleWords)
+		isLoadedAnyway := path.Dir(name) == dir && isAutomatic(path.Base(name))
+		return isLoadedAnyway || hasAny(envname.Words(below(dir, name)), exampleWords) || isExcluded != nil && isLeftOut(name, dir, isExcluded)
 	})
 }
 

@@ -17,9 +17,13 @@ import (
 func (m *instance) variable(d *config.Declaration) *lang.Value {
 	address := m.prefix + d.Address
 	fallback := func() *lang.Value {
-		isLeftOpen := m.opts.WithoutDefaults && m.prefix == ""
+		isLeftOpen := m.opts.WithoutDefaults && m.caller == nil
 		if expression, set := d.Arguments["default"]; set && !isLeftOpen {
-			return m.Eval(expression, lang.Scope{Level: m.level, At: m.at}, address)
+			v := m.Eval(expression, lang.Scope{Level: m.level, At: m.at}, address)
+			if m.caller == nil && m.opts.isOpen != nil && m.opts.isOpen(d.Name()) {
+				return m.inPlaceOfDefault(d, v)
+			}
+			return v
 		}
 		return m.unset(d)
 	}
@@ -145,13 +149,16 @@ func (r *root) rootArguments(s *site, unit unitInputs) func(*config.Declaration,
 			r.tookSetting = true
 			return r.parseAssignment(variable, text, variable.At)
 		}
-		if unit.values == nil {
-			r.tookDefault = r.tookDefault || variable.Arguments["default"].Syntax != nil
-			return unset()
+		v := lang.NewNull()
+		if unit.values != nil {
+			v = cmp.Or(r.Attribute(unit.values, variable.Name()), v)
 		}
-		v := cmp.Or(r.Attribute(unit.values, variable.Name()), lang.NewNull())
 		if v.Kind != lang.Null && !v.Nullable {
 			return v
+		}
+		r.tookDefault = r.tookDefault || variable.Arguments["default"].Syntax != nil
+		if unit.values == nil {
+			return unset()
 		}
 		return r.OrElse(v, unset())
 	}
@@ -186,7 +193,11 @@ func (r *root) valueIn(given setting, variable *config.Declaration) *lang.Value 
 		return lang.NewUnknown(policy.Malformed)
 	default:
 		if expression, set := given.file.Arguments[variable.Name()]; set {
-			return r.evalGiven(variable, expression, given.secrecy, given.at)
+			v := r.evalGiven(variable, expression, given.secrecy, given.at)
+			if given.file.HasERB {
+				return r.withoutERB(v, variable.Address)
+			}
+			return v
 		}
 	}
 	return nil

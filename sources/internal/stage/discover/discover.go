@@ -155,7 +155,7 @@ func (w *walker) walk(dir string) {
 	}
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
-		case w.Skip[name] || slices.Contains(skippedDirs, entry.Name()) || w.isExcluded(name):
+		case w.Skip[name] || slices.Contains(skippedDirs, entry.Name()) || w.IsExcluded(name):
 		case w.Status.IsIgnored(name):
 			w.ignored = append(w.ignored, name)
 		default:
@@ -211,6 +211,7 @@ func (w *walker) follow(link string, isCandidate bool) {
 	}
 }
 
-func (w *walker) isExcluded(name string) bool {
-	return slices.ContainsFunc(w.Excludes, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+// IsExcluded reports whether the user leaves a file or directory out by its own name.
+func (s Search) IsExcluded(name string) bool {
+	return slices.ContainsFunc(s.Excludes, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }

@@ -31,6 +31,12 @@ type Options struct {
 // GivesProfiles reports whether there are profiles that lie in no directory, and so are meant for every workload.
 func (o *Options) GivesProfiles() bool { return len(o.Profiles) > 0 || o.EKSCluster != "" }
 
+// isOutOfSight reports whether the run has nothing of a configured cluster but its entry, as when Atlantis runs in another cluster's directory.
+func (o *Options) isOutOfSight(c *Cluster) bool {
+	isOnlyAnEntry := c.Mapped != nil && c.Mapped.Configured.IsElsewhere && len(c.Units)+len(c.Profiles) == 0
+	return isOnlyAnEntry && len(o.Profiles) == 0 && !c.Name.Is(o.EKSCluster) && !c.Name.Is(o.Cluster)
+}
+
 // A Scope is the units of one configured cluster, or all the rest.
 type Scope struct {
 	// Configured is nil for the rest.
@@ -46,6 +52,8 @@ type Scope struct {
 type Configured struct {
 	Name                         string
 	HasProfilePaths, FargateOnly bool
+	// IsElsewhere is set if the run is over a part of the repository, and none of the entry's paths lies there.
+	IsElsewhere bool
 }
 
 // A Grouping is the clusters of one side, before they get their workloads.
@@ -77,6 +85,7 @@ func New(scopes []*Scope, opts Options, base *Grouping) *Grouping {
 		identify(clusters, opts.Title)
 		clusters = addLiveProfiles(clusters, opts.EKSCluster, opts.LiveProfiles, cmp.Or(base, &Grouping{}).Clusters)
 	}
+	clusters = slices.DeleteFunc(clusters, opts.isOutOfSight)
 	if len(clusters) == 0 {
 		clusters = []*Cluster{{Cluster: &policy.Cluster{}}} // the workloads need a place even with no profile
 	}

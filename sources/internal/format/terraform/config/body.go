@@ -3,6 +3,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -59,6 +60,8 @@ type File struct {
 	Block
 	// Problem is set if the file is malformed. It then holds what could be made out.
 	Problem *policy.Problem
+	// HasERB is set if its text has the start of an ERB tag.
+	HasERB bool
 }
 
 // ReadTerragrunt parses a file of Terragrunt settings.
@@ -138,7 +141,7 @@ func readFile(tree *filetext.Tree, name string, placed bool, fromJSON func(*json
 }
 
 func parseFile(source, places *filetext.Source, fromJSON func(*jsonFile, *doctree.Node) *Block) *File {
-	var file File
+	file := File{HasERB: bytes.Contains(source.Text, []byte("<%"))}
 	var syntaxErr *yamljson.SyntaxError
 	if strings.HasSuffix(source.File, ".json") {
 		parsed := jsonFile{source: source, places: places}

@@ -56,9 +56,23 @@ func (j *jsonFile) module(root *doctree.Node) *Block {
 			j.blocks(member, nil, labels, func(labels []string, body *doctree.Node) {
 				file.Blocks = append(file.Blocks, j.block(member.Key, labels, body, append(labels, "")[0]))
 			})
+		} else if member.Key == "terraform" {
+			j.blocks(member, nil, 0, func(_ []string, body *doctree.Node) { file.Blocks = append(file.Blocks, j.settings(body)) })
 		}
 	}
 	return file
+}
+
+// settings reads the backend of a terraform block.
+func (j *jsonFile) settings(body *doctree.Node) *Block {
+	block := &Block{Type: "terraform"}
+	j.blocks(body.Get("backend"), nil, 1, func(labels []string, backend *doctree.Node) {
+		block.Blocks = append(block.Blocks, j.block("backend", labels, backend, ""))
+	})
+	j.blocks(body.Get("cloud"), nil, 0, func(_ []string, cloud *doctree.Node) {
+		block.Blocks = append(block.Blocks, j.block("cloud", nil, cloud, ""))
+	})
+	return block
 }
 
 // blocks visits the bodies below n. A list may stand at any level.

@@ -28,8 +28,8 @@ type Module struct {
 	Resources, Calls, Variables []*Declaration
 	// Providers holds each provider block by its name, with any alias after a dot.
 	Providers map[string]*Block
-	// HasBackend is set if it says where its state is kept.
-	HasBackend bool
+	// Backend is the backend or cloud block that says where its state is kept, or nil.
+	Backend *Block
 	// Moves are the moved and import blocks.
 	Moves []*Block
 	// Sources are the literal sources of all module calls, in malformed files too.
@@ -189,7 +189,7 @@ func (m *Module) wellFormed(file *File) []*Block {
 	for _, block := range file.Blocks {
 		switch labels, known := labelCount(block.Type); {
 		case block.Type == "terraform":
-			m.HasBackend = m.HasBackend || cmp.Or(block.Block("backend"), block.Block("cloud")) != nil
+			blocks = append(blocks, block)
 		case !known:
 		case len(block.Labels) != labels:
 			m.Problems = append(m.Problems, policy.Problem{
@@ -223,6 +223,10 @@ func address(block *Block) string {
 }
 
 func (m *Module) declare(block *Block) {
+	if block.Type == "terraform" {
+		m.Backend = cmp.Or(block.Block("backend"), block.Block("cloud"), m.Backend)
+		return
+	}
 	d := &Declaration{Block: block, Address: address(block)}
 	if first := m.Declared[d.Address]; first != nil {
 		first.Again = cmp.Or(first.Again, block)

@@ -276,5 +276,5 @@ func (f *frame) can(arg hclsyntax.Expression) *Value {
 	if !result.failed && result.mayFail != nil {
 		return unknownOf(Bool, result.mayFail)
 	}
-	return newBool(!result.failed).With(result.read)
+	return NewBool(!result.failed).With(result.read)
 }

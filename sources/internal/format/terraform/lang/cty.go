@@ -44,7 +44,7 @@ func (f *frame) fromCty(from cty.Value) *Value {
 	case t == cty.String:
 		return NewString(from.AsString())
 	case t == cty.Bool:
-		return newBool(from == cty.True)
+		return NewBool(from == cty.True)
 	case t == cty.Number:
 		return f.fromNumber(from)
 	}

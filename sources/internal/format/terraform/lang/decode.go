@@ -149,7 +149,7 @@ func (d *decoder) fromNode(n *doctree.Node) *Value {
 	v := NewNull()
 	switch n.Kind {
 	case doctree.Bool:
-		v = newBool(n.Text == "true")
+		v = NewBool(n.Text == "true")
 	case doctree.Number:
 		v = d.convertScalar(NewString(n.Text), Number)
 	case doctree.String:

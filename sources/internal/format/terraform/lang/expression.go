@@ -216,7 +216,7 @@ func (f *frame) logical(x *hclsyntax.BinaryOpExpr) *Value {
 		secrecy = secrecy.And(v.Secrecy)
 		if v.Kind == Bool && v.IsTrue() == settles && !result.failed {
 			f.mayFailOn(result.mayFail)
-			return newBool(settles).With(secrecy)
+			return NewBool(settles).With(secrecy)
 		}
 		if !result.failed && v.Kind == Unknown {
 			f.mayFailOn(v.Why)
@@ -235,7 +235,7 @@ func (f *frame) logical(x *hclsyntax.BinaryOpExpr) *Value {
 	if why != nil {
 		return unknownOf(Bool, why).With(secrecy)
 	}
-	return newBool(!settles).With(secrecy)
+	return NewBool(!settles).With(secrecy)
 }
 
 func operandKind(op *hclsyntax.Operation) Kind {
@@ -251,7 +251,7 @@ func (f *frame) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 	if why := cmp.Or(a.Why, b.Why); why != nil {
 		// A length is often compared with zero, which its certain items settle.
 		if n, whole := b.Int(); whole && n < int(a.atLeast) && op.Type == cty.Bool {
-			return newBool(op == hclsyntax.OpGreaterThan || op == hclsyntax.OpGreaterThanOrEqual).With(secrecy)
+			return NewBool(op == hclsyntax.OpGreaterThan || op == hclsyntax.OpGreaterThanOrEqual).With(secrecy)
 		}
 		if op == hclsyntax.OpDivide || op == hclsyntax.OpModulo {
 			f.mayFailOn(why)

@@ -26,7 +26,7 @@ func choiceFunctions() map[string]function {
 			if v := c.args[0]; v.Kind == Unknown && !v.Secrecy.Sensitive {
 				return unknownOf(Bool, v.Why)
 			}
-			return newBool(c.args[0].Secrecy.Sensitive)
+			return NewBool(c.args[0].Secrecy.Sensitive)
 		}},
 		"nonsensitive": {1, 1, func(c call) *Value {
 			v := c.args[0].Copy()

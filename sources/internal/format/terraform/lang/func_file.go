@@ -171,13 +171,13 @@ func fileExists(c call, s []string) *Value {
 	_, info, err := c.locate(s[0])
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return newBool(false)
+		return NewBool(false)
 	case err != nil:
 		return c.unreadable(err)
 	case !info.Mode().IsRegular():
 		return c.failf("fileexists() needs the name of a file")
 	}
-	return newBool(true)
+	return NewBool(true)
 }
 
 func fileSet(c call, s []string) *Value {

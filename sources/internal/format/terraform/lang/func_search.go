@@ -21,7 +21,7 @@ func anyOrAll(c call, items []Item, sought bool) *Value {
 	if !found && why != nil {
 		return c.derived(unknownOf(Bool, why))
 	}
-	return c.derived(newBool(found == sought))
+	return c.derived(NewBool(found == sought))
 }
 
 func contains(c call, items []Item) *Value {

@@ -33,8 +33,8 @@ func stringFunctions() map[string]function {
 		}),
 		"lower":       eachLetter(strings.ToLower),
 		"upper":       eachLetter(strings.ToUpper),
-		"endswith":    onStrings(2, Bool, func(_ call, s []string) *Value { return newBool(strings.HasSuffix(s[0], s[1])) }),
-		"strcontains": onStrings(2, Bool, func(_ call, s []string) *Value { return newBool(strings.Contains(s[0], s[1])) }),
+		"endswith":    onStrings(2, Bool, func(_ call, s []string) *Value { return NewBool(strings.HasSuffix(s[0], s[1])) }),
+		"strcontains": onStrings(2, Bool, func(_ call, s []string) *Value { return NewBool(strings.Contains(s[0], s[1])) }),
 		"startswith":  {2, 2, startsWith},
 		"replace":     {3, 3, replace},
 		"join":        {2, many, joinLists},
@@ -80,9 +80,9 @@ func startsWith(c call) *Value {
 	text, prefix := c.need(c.args[0], String), c.need(c.args[1], String)
 	switch {
 	case prefix.Kind == String && strings.HasPrefix(text.Text, prefix.Text):
-		return newBool(true)
+		return NewBool(true)
 	case prefix.Kind == String && (text.Kind == String || !strings.HasPrefix(prefix.Text, text.Text)):
-		return newBool(false)
+		return NewBool(false)
 	}
 	return unknownOf(Bool, cmp.Or(text.Why, prefix.Why))
 }

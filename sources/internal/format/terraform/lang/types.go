@@ -192,7 +192,7 @@ func (f *frame) convertScalar(v *Value, kind Kind) *Value {
 	case kind == String:
 		return NewString(v.Text)
 	case kind == Bool && v.Kind == String && slices.Contains([]string{"true", "1", "false", "0"}, v.Text):
-		return newBool(v.Text == "true" || v.Text == "1")
+		return NewBool(v.Text == "true" || v.Text == "1")
 	case kind == Number && v.Kind == String && len(v.Text) < maxExponent:
 		if number, err := cty.ParseNumberVal(v.Text); err == nil {
 			return f.fromCty(number)

@@ -109,7 +109,8 @@ func NewInt(n int) *Value {
 	return &Value{Kind: Number, Shape: Number, Text: strconv.Itoa(n), number: new(big.Float).SetPrec(512).SetInt64(int64(n))}
 }
 
-func newBool(truth bool) *Value {
+// NewBool returns a known truth value.
+func NewBool(truth bool) *Value {
 	return &Value{Kind: Bool, Shape: Bool, Text: strconv.FormatBool(truth)}
 }
 
@@ -126,7 +127,7 @@ func fromMatch(answer policy.Match, why *policy.Doubt) *Value {
 	if answer == policy.Maybe {
 		return unknownOf(Bool, why)
 	}
-	return newBool(answer == policy.Yes)
+	return NewBool(answer == policy.Yes)
 }
 
 // IsTrue reports whether v is known to be true.

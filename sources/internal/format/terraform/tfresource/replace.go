@@ -109,7 +109,7 @@ func clusterNames(r input.Root) []policy.Value {
 	var names []policy.Value
 	for _, resource := range r.Resources {
 		argument := "cluster_name"
-		if isCluster(resource) {
+		if IsCluster(resource) {
 			argument = "name"
 		}
 		if resource.Body.Scalar(argument) != "" {

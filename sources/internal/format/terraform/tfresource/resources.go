@@ -11,7 +11,7 @@ import (
 
 // addResource makes an object of an AWS resource.
 func (b *builder) addResource(resource input.Resource, row *kinds.Kind) {
-	if resource.Data && isCluster(resource) {
+	if resource.Data && IsCluster(resource) {
 		return // its settings are not in the input
 	}
 	object := row.Object(policy.Meta{Origin: b.root.Dir, Source: resource.Body}, resource.Uncertain, func(field string) *doctree.Node {
@@ -33,7 +33,7 @@ func (b *builder) addResource(resource input.Resource, row *kinds.Kind) {
 		return value
 	})
 	object.Address, object.In, object.Order = resource.Address, b.clusterOf(resource), resource.Order
-	if isCluster(resource) {
+	if IsCluster(resource) {
 		object.In.Name, object.In.Ref = b.clusterNames[resource.Address], resource.Address
 	}
 	if resource.Order != nil && IsProfile(resource) && isCloudControl(resource.Type) {

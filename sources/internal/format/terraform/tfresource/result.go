@@ -16,7 +16,7 @@ func Read(r input.Root) input.Result {
 	b.Add(r.Found)
 	// Clusters go first, so that a profile can take the name of the one it refers to.
 	for _, resource := range r.Resources {
-		if isCluster(resource) {
+		if IsCluster(resource) {
 			b.addCluster(resource)
 		}
 	}
@@ -57,7 +57,8 @@ type builder struct {
 	settingsUnpacker input.Unpacker
 }
 
-func isCluster(r input.Resource) bool {
+// IsCluster reports whether a resource or data source is an EKS cluster.
+func IsCluster(r input.Resource) bool {
 	return r.Type == "aws_eks_cluster" || r.Type == "awscc_eks_cluster"
 }
 
