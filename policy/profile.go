@@ -8,6 +8,8 @@ type Profile struct {
 	Selectors []Selector
 	// Uncertain is set if the profile may not exist, as with an unknown count.
 	Uncertain *Doubt
+	// Supposed is set if it is switched off, and is checked as if it were on. Each finding of its cluster has that doubt.
+	Supposed *Doubt
 	// Address names the profile within its source, such as a Terraform address.
 	// It identifies a profile whose name is unknown or changes.
 	Address string

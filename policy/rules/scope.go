@@ -120,6 +120,9 @@ func (s *scope) report(f Finding) {
 	}
 	if s.cluster != nil {
 		f.Clusters = []*policy.Cluster{s.cluster}
+		for _, profile := range s.cluster.Profiles {
+			f.doubt(profile.Supposed)
+		}
 	}
 	s.findings = append(s.findings, f)
 }

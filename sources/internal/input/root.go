@@ -23,6 +23,8 @@ type Root struct {
 	// MoreProfiles are the reasons why the root may have profiles besides those
 	// in Resources: a module that is not on disk, or [policy.Malformed].
 	MoreProfiles []*policy.Doubt
+	// Supposed is as in [policy.Profile], for each of its profiles.
+	Supposed *policy.Doubt
 	// FetchProblems are the modules that --fetch refused. Unlike a malformed file, they leave no room for more profiles.
 	FetchProblems []policy.Problem
 	// Unfetched is what was not read and could make pods or profiles, though little suggests a profile:

@@ -95,7 +95,12 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
 		}
 	})
 	isAlone := !slices.ContainsFunc(slices.Concat(environments...), hasProfile)
-	parallel.Each(len(kept), func(i int) { environments[i] = withSwitches(files, kept[i], environments[i], opts, isAlone) })
+	parallel.Each(len(kept), func(i int) {
+		environments[i] = withSwitches(files, kept[i], environments[i], opts, isAlone)
+		if isAlone && kept[i].onlyModule != nil && len(environments[i]) > 0 {
+			environments[i][0].Unfetched = append(slices.Clip(environments[i][0].Unfetched), kept[i].onlyModule)
+		}
+	})
 	return withStacks(files, given, roots, slices.Concat(environments...))
 }
 

@@ -90,6 +90,8 @@ type evaluated struct {
 	workspaces []string
 	// declaresProfiles is set if it has a profile's block, whether or not that has an instance.
 	declaresProfiles bool
+	// onlyModule is set if it is nothing but one call of a missing module, which may be a whole platform whatever its name.
+	onlyModule *policy.Doubt
 	// hasNoSetUp is set for a module with no provider and no backend, which is most often meant to be called.
 	hasNoSetUp bool
 	// isEvaluated is unset for a root that has nothing of ours, and for a Terragrunt unit.

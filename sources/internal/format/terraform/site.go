@@ -185,6 +185,8 @@ func (r *root) needOfCall(s *site, call *config.Declaration, source string) need
 			s.need = new(always)
 		case speaksOfPods(described) || isGivenCluster(s.parent.module, call):
 			r.noteUnfetched(s, call.Address, source)
+		case isWholeRoot(s.parent) && !isForAWSAlone(ownWords(described)):
+			r.onlyModule = r.unfetched(s, call.Address, source)
 		}
 	}
 	if call.Again != nil {

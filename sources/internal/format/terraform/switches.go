@@ -80,7 +80,7 @@ func isSetInAny(files *loader, environments []input.Root, variable string) bool 
 	})
 }
 
-// switchedOn evaluates a module with its switches on. What that adds may not exist, so it causes no error.
+// switchedOn evaluates a module with its switches on. Nothing says that anyone turns them on, so what follows is no error.
 func switchedOn(files *loader, off input.Root, switches []*policy.Doubt, opts Options) input.Root {
 	opts.flipsBooleans = true
 	opts.isOpen = func(variable string) bool {
@@ -96,10 +96,15 @@ func switchedOn(files *loader, off input.Root, switches []*policy.Doubt, opts Op
 		existing[resource.Address] = true
 	}
 	for i := range on.Resources {
-		if resource := &on.Resources[i]; !existing[resource.Address] {
+		if resource := &on.Resources[i]; !existing[resource.Address] && !tfresource.IsProfile(*resource) {
 			resource.Uncertain = cmp.Or(resource.Uncertain, switches[0])
 		}
 	}
+	on.Supposed = &policy.Doubt{
+		Kind: policy.Unproven, Ref: switches[0].Ref, Origin: switches[0].Origin,
+		Cause: "if " + switches[0].Ref + " switches Fargate on, which its default does not",
+	}
+	on.Found.Unchecked = append(slices.Clip(on.Found.Unchecked), switches[0])
 	return on
 }
 

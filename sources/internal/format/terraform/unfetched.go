@@ -69,8 +69,21 @@ func isOfCluster(module *config.Module, names []string) bool {
 
 // noteUnfetched lists a module that is not on disk, and could make pods.
 func (r *root) noteUnfetched(s *site, name, source string) {
+	if why := r.unfetched(s, name, source); why != nil {
+		r.Unfetched = append(r.Unfetched, why)
+	}
+}
+
+// isWholeRoot reports whether a site is a root that makes nothing itself, and calls one module.
+func isWholeRoot(s *site) bool {
+	makes := func(d *config.Declaration) bool { return d.Type == "resource" }
+	return s.parent == nil && len(s.module.Calls) == 1 && !slices.ContainsFunc(s.module.Resources, makes)
+}
+
+// unfetched returns the doubt of a module that is not on disk, or nil if it needs none.
+func (r *root) unfetched(s *site, name, source string) *policy.Doubt {
 	if s.notFetched != nil || published.MakesNoProfiles(source) { // the first is reported, and the second makes no pods either
-		return
+		return nil
 	}
 	why := &policy.Doubt{Kind: policy.Remote, Ref: name, Origin: s.at}
 	if isFetchable(source) && !r.Tree.CanFetch() {
@@ -82,5 +95,5 @@ func (r *root) noteUnfetched(s *site, name, source string) {
 	if isLocalSource(source) {
 		why.Remedy = localRemedy
 	}
-	r.Unfetched = append(r.Unfetched, why)
+	return why
 }

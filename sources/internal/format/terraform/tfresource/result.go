@@ -90,7 +90,7 @@ func (b *builder) addProfile(resource input.Resource, selectors, subnets string,
 		Name:      b.name(resource, "fargate_profile_name"),
 		Selectors: b.Selectors(body.Get(selectors), keys),
 		Settings:  input.ProfileSettings(body.Get("pod_execution_role_arn"), body.Get(subnets)),
-		Uncertain: resource.Uncertain, Address: resource.Address, Replaced: resource.Replaced, Origin: body,
+		Uncertain: resource.Uncertain, Supposed: b.root.Supposed, Address: resource.Address, Replaced: resource.Replaced, Origin: body,
 	}}})
 }
 
