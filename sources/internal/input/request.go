@@ -22,8 +22,7 @@ type Release struct {
 	APIVersions []policy.Value
 	// Creates is set for a tool that only has Helm render the chart, and deploys the objects itself.
 	Creates Filter
-	// RunsTest reports whether the test hook of that name is run. If it is nil, none is.
-	RunsTest func(name string) bool
+	Hooks   Hooks
 	// Source names the repository that holds Chart, for Flux.
 	Source SourceRef
 	// Chart is a directory or archive in the tree. It is empty if the chart is
@@ -62,6 +61,19 @@ type Release struct {
 	Patched *policy.Doubt
 	// At is where the release is declared.
 	At filetext.Span
+}
+
+// Hooks says which of a chart's hooks are run. The zero Hooks runs all but the tests, as Helm does.
+type Hooks struct {
+	// RunsTest reports whether the test hook of that name is run. If it is nil, none is.
+	RunsTest func(name string) bool
+	// These are the settings that, if true, turn off the hooks of one of Helm's actions. Each may be nil or unknown.
+	NoInstall, NoUpgrade, NoRollback, NoDelete *doctree.Node
+}
+
+// NoHooks returns the Hooks of a tool that has one setting for all actions, as with helm --no-hooks.
+func NoHooks(setting *doctree.Node) Hooks {
+	return Hooks{NoInstall: setting, NoUpgrade: setting, NoRollback: setting, NoDelete: setting}
 }
 
 // PostRenderer says that the one written at a place could change anything in a release.

@@ -68,7 +68,7 @@ func (in *installation) asWritten(name string) string {
 // Chart.yaml. The caller fills in which chart and version that names. It reports false if the dependency is turned off.
 func Dependency(parent input.Release, declared *doctree.Node) (input.Release, bool) {
 	release := input.Release{
-		Context: parent.Context, Name: parent.Name, TemplateNamespace: parent.TemplateNamespace, Creates: parent.Creates,
+		Context: parent.Context, Name: parent.Name, TemplateNamespace: parent.TemplateNamespace, Creates: parent.Creates, Hooks: parent.Hooks,
 		Subchart: cmp.Or(declared.Scalar("alias"), declared.Scalar("name")),
 	}
 	values, open := userValues(parent)

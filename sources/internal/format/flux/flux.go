@@ -102,7 +102,7 @@ func readRelease(doc input.Document) input.Result {
 		Context: doc.Within("HelmRelease "+name.String(), namespace), Name: releaseName, At: span(doc.Root),
 		RemoteChart: cmp.Or(value(chart, "chart").String(), value(spec, "chartRef", "name").String(), "(unknown)"),
 		Chart:       localPath(chart.Get("sourceRef"), chart.Get("chart")),
-		Source:      sourceOf(doc, chart.Get("sourceRef")), RunsTest: tests(spec.Get("test")),
+		Source:      sourceOf(doc, chart.Get("sourceRef")), Hooks: hooks(spec),
 	}
 	if release.Chart == "" {
 		release.ChartSource, release.Version = sourceOf(doc, cmp.Or(chart.Get("sourceRef"), spec.Get("chartRef"))), value(chart, "version")
@@ -111,6 +111,20 @@ func readRelease(doc input.Document) input.Result {
 	addValueFiles(&release, chart)
 	addValues(&release, spec)
 	return input.Result{Releases: []input.Release{release}}
+}
+
+func hooks(spec *doctree.Node) input.Hooks {
+	disabled := func(action string) *doctree.Node {
+		setting := spec.Get(action, "disableHooks")
+		if setting.Is(doctree.String) {
+			return doctree.Placeholders(setting)
+		}
+		return setting
+	}
+	return input.Hooks{
+		RunsTest:  tests(spec.Get("test")),
+		NoInstall: disabled("install"), NoUpgrade: disabled("upgrade"), NoRollback: disabled("rollback"), NoDelete: disabled("uninstall"),
+	}
 }
 
 // tests returns which test hooks are run after an install or upgrade, or nil.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
 // A stretch is the lines from one document marker to the next, and the template
@@ -61,7 +62,8 @@ func MapSources(tree *filetext.Tree, chartDirs []string, source *filetext.Source
 func Installed(source *filetext.Source, docs []*doctree.Node) (kept []*doctree.Node, removed bool) {
 	stretches := findStretches(source)
 	kept = slices.DeleteFunc(docs, func(doc *doctree.Node) bool {
-		return templateOf(doc, stretches) != "" && !isInstalled(doc, nil)
+		installed, _ := isInstalled(doc, input.Hooks{})
+		return templateOf(doc, stretches) != "" && !installed
 	})
 	return kept, len(kept) < len(docs)
 }

@@ -140,9 +140,6 @@ func (x *exploration) report(release input.Release, result *input.Result) {
 				}))
 				continue
 			}
-			if release.Creates == nil && !isInstalled(root, release.RunsTest) {
-				continue
-			}
 			document := input.Document{Root: kinds.WithoutSecretType(root), Context: release.Context}
 			document.Uncertain = cmp.Or(document.Uncertain, x.uncertain[root], hookOf(root).Value().Unknown)
 			if release.Namespace.Is("") && release.TemplateNamespace.Is("") {
@@ -151,7 +148,7 @@ func (x *exploration) report(release input.Release, result *input.Result) {
 			result.Documents = append(result.Documents, document)
 		}
 	}
-	result.Documents = release.Creates.Apply(result.Documents)
+	result.Documents = Created(release, result.Documents)
 }
 
 // forgetNamespace removes a namespace that the template only took from the

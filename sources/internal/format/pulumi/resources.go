@@ -167,6 +167,7 @@ func (r *reader) addRelease(res resource) {
 	if chart.IsKnown() && chart.Text != "" && !chart.Sensitive && !inRepository && !path.IsAbs(chart.Text) {
 		release.Chart = path.Join(r.dir(), chart.Text)
 	}
+	release.Hooks = input.NoHooks(arguments.Get("disableWebhooks"))
 	release.Values = input.ReusedValues(arguments.Get("reuseValues"), arguments.Get("resetValues"))
 	for _, file := range arguments.Get("valueYamlFiles").Items() {
 		release.Values = append(release.Values, doctree.NewUnknown(&policy.Doubt{

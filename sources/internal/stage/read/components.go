@@ -24,7 +24,7 @@ func (d *deployer) describe(release *input.Release) (result input.Result) {
 		workload.Pod.UnknownSettings = []*policy.Doubt{open}
 		described.Workloads = []*policy.Workload{workload}
 	}
-	described.Documents = release.Creates.Apply(described.Documents)
+	described.Documents = helm.Created(*release, described.Documents)
 	result.Add(described)
 	return result
 }

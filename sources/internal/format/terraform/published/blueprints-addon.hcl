@@ -16,6 +16,7 @@ variable "set_irsa_names" { default = [] }
 variable "create_role" { default = false }
 variable "wait" { default = false }
 variable "postrender" { default = null }
+variable "disable_webhooks" { default = null }
 
 resource "aws_iam_role" "this" { count = 1 }
 
@@ -33,4 +34,6 @@ resource "helm_release" "this" {
   set_sensitive = var.set_sensitive
   wait          = var.wait
   postrender    = var.postrender
+
+  disable_webhooks = var.disable_webhooks
 }

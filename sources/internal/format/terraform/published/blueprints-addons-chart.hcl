@@ -32,4 +32,6 @@ resource "helm_release" "this" {
   set_sensitive = try(var.settings.set_sensitive, [])
   wait          = try(var.settings.wait, false)
   postrender    = try(var.settings.postrender, null)
+
+  disable_webhooks = try(var.settings.disable_webhooks, null)
 }

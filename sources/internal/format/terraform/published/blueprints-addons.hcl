@@ -45,6 +45,8 @@ resource "helm_release" "this" {
   set_sensitive = try(each.value.set_sensitive, [])
   wait          = try(each.value.wait, null)
   postrender    = try(each.value.postrender, null)
+
+  disable_webhooks = try(each.value.disable_webhooks, null)
 }
 
 variable "enable_fargate_fluentbit" { default = false }

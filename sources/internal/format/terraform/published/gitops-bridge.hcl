@@ -24,6 +24,8 @@ resource "helm_release" "argocd" {
   set_sensitive = try(var.argocd.set_sensitive, [])
   wait          = try(var.argocd.wait, true)
   postrender    = try(var.argocd.postrender, null)
+
+  disable_webhooks = try(var.argocd.disable_webhooks, null)
 }
 
 # The real module has a release for each, of a chart that only prints the manifest.

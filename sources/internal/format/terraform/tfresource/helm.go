@@ -37,6 +37,7 @@ func (b *builder) addRelease(resource input.Resource) {
 	repository, chart := b.Text(body.Get("repository"), "repository"), b.Text(body.Get("chart"), "chart")
 	release.Chart, release.RemoteChart = b.chart(repository, chart)
 	release.Address, release.Version = input.ChartAddress(repository, chart), b.Text(body.Get("version"), "version")
+	release.Hooks = input.NoHooks(body.Get("disable_webhooks")) // despite its name
 	wanted := release.Version
 	if wanted.Is("") && body.Scalar("devel") == "true" {
 		wanted.Text = ">0.0.0-0"

@@ -25,7 +25,7 @@ var wantedArguments = map[string][]string{
 	"kubernetes_manifest":       {"manifest"},
 	"kubernetes_annotations":    {"kind", "metadata", "annotations"},
 	"kubectl_manifest":          {"yaml_body", "override_namespace"},
-	"helm_release":              {"name", "namespace", "chart", "repository", "version", "devel", "values", "reuse_values", "reset_values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender", "wait"},
+	"helm_release":              {"name", "namespace", "chart", "repository", "version", "devel", "disable_webhooks", "values", "reuse_values", "reset_values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender", "wait"},
 }
 
 // Wanted returns the arguments and blocks that matter in a resource of the given
