@@ -64,7 +64,7 @@ outputs:
     description: The number of warnings, less those that the base had.
     value: ${{ steps.check.outputs.warnings }}
   notices:
-    description: The number of notices, less those that the base had.
+    description: The number of notices, less those that the base had and those that only say where a workload will run.
     value: ${{ steps.check.outputs.notices }}
   existing:
     description: The number of findings that the base had too.
@@ -72,6 +72,12 @@ outputs:
   moves:
     description: The number of workloads that the change moves.
     value: ${{ steps.check.outputs.moves }}
+  checked:
+    description: The number of workloads that were checked.
+    value: ${{ steps.check.outputs.checked }}
+  unchecked:
+    description: The number of things that could put a pod on Fargate or make a profile, and were not checked.
+    value: ${{ steps.check.outputs.unchecked }}
   exit-code:
     description: The exit status of fargatelint.
     value: ${{ steps.check.outputs.exit-code }}

@@ -38,6 +38,10 @@ const (
 	Unsupported DoubtKind = "unsupported-format"
 	// UnknownKind is a custom resource that may make pods.
 	UnknownKind DoubtKind = "unknown-kind"
+	// Unused is a values file or a Kustomize component that nothing is seen to use.
+	Unused DoubtKind = "unused"
+	// NothingRead is a namespace that a profile selects, and in which no workload was read.
+	NothingRead DoubtKind = "nothing-read"
 	// Invalid is an input with a fault in it.
 	Invalid DoubtKind = "malformed"
 	// PastLimit is an input that is too large, or takes too long.

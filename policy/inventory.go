@@ -8,8 +8,12 @@ type Inventory struct {
 	Clusters []*Cluster
 	// Problems are the malformed inputs, and those past a limit.
 	Problems []Problem
-	// Unresolved are the inputs that look like ours but could not be evaluated.
+	// Unread are the inputs that were passed over, or could not be evaluated.
+	Unread []Unread
+	// Unresolved are the doubts about the inputs that get a warning in every run.
 	Unresolved []*Doubt
+	// IsUndated is set for the prior state of a plan. It reports whether the plan cannot tell what a file held before.
+	IsUndated func(file string) bool
 	// Ignores are those written in the inputs, as comments and annotations.
 	Ignores []Ignore
 	// FilesRead and FilesSkipped count the files that were ours, and those that were not.
@@ -42,6 +46,8 @@ type Cluster struct {
 	Profiles []*Profile
 	// MoreProfiles are the reasons why there may be others, such as a missing module.
 	MoreProfiles []*Doubt
+	// Digest is that of the files which declare it. It is set only if there may be more profiles.
+	Digest Digest
 	// Drift is set if there are both declared profiles and live ones to compare.
 	Drift *Drift
 

@@ -40,6 +40,8 @@ type Workload struct {
 	FromCluster bool // it is from a dump or a live list
 	HasTTL      bool // a Job that is deleted some time after it ends
 
+	// Digest is that of its object, or of the release that it stands for. It is zero for what came from a cluster.
+	Digest Digest
 	// Source locates fields by their path in the Kubernetes object.
 	Source Locator
 }

@@ -103,6 +103,13 @@ func (s scope) read(ctx context.Context) error {
 	}
 	units = settle.WithCharts(units, reader.Charts(ctx, releases), configured)
 	units = reader.WithUnknownFolders(units)
+	owned.files.Add(units)
+	owned.files.AddNames(s.names(s.opts.valueFiles()))
+
+	units = append(units, reader.Leftovers(ctx, read.Walked{
+		Others: found.Others, OverlayDirs: found.Dirs[input.OverlayUnit], IsOwned: owned.files.Has,
+		HasLiveProfiles: s.opts.EKS.Cluster != "", HasGivenProfiles: len(s.opts.Profiles) > 0,
+	}, units)...)
 
 	loose := input.Result{Problems: slices.Concat(reader.Values.Problems, problems), Unresolved: found.Unreadable}
 	s.record(found, reader.Namespace, append(units, read.Loose(loose)))
@@ -115,6 +122,9 @@ func (s *side) inventory(clusters *group.Grouping, live input.Result, profilesOf
 	inventory := collect.Inventory(collect.Sources{
 		Grouping: clusters, Assigner: assigner, Deployments: assigner.Deployments(), Live: live, Tree: s.files.Tree, ProfilesOf: profilesOf,
 	})
+	if s.files.HasNoRevision {
+		inventory.IsUndated = undated(s.scopes)
+	}
 	inventory.FilesRead, inventory.FilesSkipped = s.filesRead, s.filesSkipped
 	return inventory
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
+	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 	"github.com/fargatelint/fargatelint/sources/internal/remote/fetch"
@@ -95,7 +95,7 @@ func newSide(opts Options, disk *workspace.Disk, fetcher *fetch.Fetcher, status 
 			FS: s.fs, Root: filepath.ToSlash(disk.Root), Run: &limits.Run{},
 			Untracked: func(name string) bool { return name == read.Stdin || isUntracked(name) },
 		},
-		Status: status, Stdin: opts.Stdin, WorkingTree: workingTree, PriorState: workingTree != nil && revision == nil,
+		Status: status, Stdin: opts.Stdin, WorkingTree: workingTree, HasNoRevision: workingTree != nil && revision == nil,
 	}
 	return s
 }
@@ -117,10 +117,17 @@ func (s *side) read(ctx context.Context) error {
 	}
 }
 
-func (s *side) hasSnapshot() bool {
-	return slices.ContainsFunc(s.scopes, func(sc *group.Scope) bool {
-		return slices.ContainsFunc(sc.Units, func(u *read.Unit) bool { return u.IsSnapshot })
-	})
+// plans returns the files that hold a plan, a preview or a state.
+func (s *side) plans() map[string]bool {
+	names := map[string]bool{}
+	for _, scope := range s.scopes {
+		for _, u := range scope.Units {
+			if u.IsSnapshot && u.Kind == input.FileUnit {
+				names[u.Name] = true
+			}
+		}
+	}
+	return names
 }
 
 // group finds the side's clusters. base is nil unless there is a side before this one.

@@ -115,7 +115,12 @@ if [ -n "$(ls "$sources" 2>/dev/null)" ]; then
   echo "sources-digest=$(cd "$sources" && cksum -- * | cksum | tr -c '0-9\n' -)" >>"$GITHUB_OUTPUT"
 fi
 if [ -f "$reports/report.json" ]; then
-  sed -n -E '/^  "summary"/,/^  }/s/^ *"(errors|warnings|notices|existing|moves)": ([0-9]+),?$/\1=\2/p' "$reports/report.json" >>"$GITHUB_OUTPUT"
+  count() { sed -n -E "/^  \"summary\"/,/^  }/s/^ *\"$1\": ([0-9]+),?\$/\\1/p" "$reports/report.json"; }
+  for name in errors warnings existing moves checked unchecked; do
+    echo "$name=$(count "$name")" >>"$GITHUB_OUTPUT"
+  done
+  placements=$(count placements)
+  echo "notices=$(($(count notices) - ${placements:-0}))" >>"$GITHUB_OUTPUT"
 else
   echo "### ❌ fargatelint could not run (exit status $status); the log says why" >"$reports/report.md"
 fi

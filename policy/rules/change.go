@@ -18,8 +18,10 @@ type Base struct {
 // what is replaced, and marks those that the base had as Existing.
 func CheckChange(base Base, inventory *policy.Inventory, opts Options) ([]Finding, []policy.Change) {
 	changes := policy.Compare(base.Inventory, inventory)
-	findings := silence(run(base.Inventory, inventory, opts, changes), inventory, opts, true)
+	findings := withTouched(run(base.Inventory, inventory, opts, changes), Coverage(base.Inventory, inventory), inventory)
+	findings = silence(findings, inventory, opts, true)
 	earlier := silence(run(nil, base.Inventory, base.Options, nil), base.Inventory, base.Options, true)
+	earlier = slices.DeleteFunc(earlier, func(f Finding) bool { return !baseCanTell(&f, base.Inventory) })
 	markExisting(findings, earlier, changes)
 	return finish(findings), changes
 }
@@ -48,14 +50,13 @@ func markExisting(findings, earlier []Finding, changes []policy.Change) {
 
 	had := map[identity][]Severity{}
 	for i := range earlier {
-		if id := identify(&earlier[i]); baseCanTell(&earlier[i]) {
-			had[id] = append(had[id], earlier[i].Severity)
-		}
+		id := identify(&earlier[i])
+		had[id] = append(had[id], earlier[i].Severity)
 	}
 	for i := range findings {
 		f := &findings[i]
 		id := identify(f)
-		if j := slices.IndexFunc(had[id], func(s Severity) bool { return s >= f.Severity }); j >= 0 {
+		if j := slices.IndexFunc(had[id], func(s Severity) bool { return s >= f.Severity }); j >= 0 && !f.Has(alwaysNew) {
 			f.Existing, had[id] = true, slices.Delete(had[id], j, j+1)
 		}
 	}
@@ -64,15 +65,16 @@ func markExisting(findings, earlier []Finding, changes []policy.Change) {
 // baseCanTell reports whether a finding that both sides have is an old one.
 //
 // Both sides share the files that git does not hold, such as piped manifests, so a finding
-// there may well be new. A pod that runs was there before the change, so its findings are
+// there may well be new. So may one in a manifest, if the base is only a plan's prior state. A pod that runs was there before the change, so its findings are
 // old. The exception is a pod that should be on Fargate and is not, which always counts.
-func baseCanTell(f *Finding) bool {
+func baseCanTell(f *Finding, base *policy.Inventory) bool {
 	if f.Workload != nil && f.Workload.Observed() && !f.Has(Gap) {
 		return true
 	}
 	declared := f.declaration()
 	isLive := f.Workload != nil && f.Workload.FromCluster && declared.Line == 0
-	return !f.Has(needsDrift) && !declared.Untracked && !isLive
+	isUndated := base.IsUndated != nil && base.IsUndated(declared.File)
+	return !f.Has(needsDrift) && !isUndated && !declared.Untracked && !isLive
 }
 
 // moved returns a move as a workload that can be reported.

@@ -33,6 +33,9 @@ func checkInvalidInputs(s *scope) {
 		if s.base == nil || wasMalformed[at.File] || wasMalformed[problem.Digest] {
 			f.Severity = [...]Severity{policy.No: Error, policy.Maybe: Warning, policy.Yes: Notice}[problem.Unrelated]
 		}
+		if problem.Kind == policy.PastLimit || problem.Kind == policy.FetchFailed {
+			f.traits = alwaysNew
+		}
 		s.report(f)
 	}
 }

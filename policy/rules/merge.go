@@ -17,6 +17,8 @@ type merging struct {
 	sameAs string
 	// settledBy is equal for unknowns that one thing would settle: a missing module, or the block that they come from.
 	settledBy string
+	// unknowns are all the doubts that an unresolved finding stands for.
+	unknowns []*policy.Doubt
 	// candidates counts the clusters that the workload may belong to.
 	candidates int
 	// differs is set if the message is that of the first cluster, and the others have another.
@@ -133,7 +135,8 @@ func absorbCluster(kept, other *Finding) bool {
 		return false // twins within one cluster, such as two containers of one name
 	}
 	kept.Severity = min(kept.Severity, other.Severity)
-	kept.traits |= other.traits & Outage
+	kept.traits |= other.traits & (Outage | alwaysNew)
+	kept.merging.unknowns = slices.Concat(kept.merging.unknowns, other.merging.unknowns)
 	kept.merging.differs = kept.merging.differs || kept.Message != other.Message
 	kept.doubt(other.doubts...)
 	if other.Unknown != nil && other.At.String() != kept.At.String() {

@@ -23,6 +23,8 @@ const (
 	onEitherSide
 	// keepsPending marks a rule that finds why Fargate refuses a workload. It is listed before pending-pod.
 	keepsPending
+	// alwaysNew marks a finding that the base cannot excuse, although it may have one like it.
+	alwaysNew
 	// isPendingNow marks a finding whose pod the scheduler has refused already.
 	isPendingNow
 )

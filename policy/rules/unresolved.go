@@ -10,8 +10,10 @@ import (
 
 var unresolved = Rule{
 	ID: "unresolved", Severity: Warning, traits: UnknownInput,
-	Summary:      "Something that decides a placement cannot be known before the deploy",
-	Explanation:  `fargatelint never guesses. A value that it cannot work out, such as a variable with no value, a module that is not on disk or a ${VAR} in a manifest, causes no error, but does not pass in silence either. Each cause is reported once, with the way to supply the value. An unknown that changes nothing is not reported: a subnet id, say, or anything in a root whose cluster has no profile.`,
+	Summary: "Something that decides a placement cannot be known before the deploy",
+	Explanation: `fargatelint never guesses. A value that it cannot work out, such as a variable with no value, a module that is not on disk or a ${VAR} in a manifest, causes no error, but does not pass in silence either. Each cause is reported once, with the way to supply the value. An unknown that changes nothing is not reported: a subnet id, say, or anything in a root whose cluster has no profile.
+
+All that was not checked is also listed under the verdict. A change that touches any of it, such as a custom resource of an unknown kind or the values of a remote chart, gets a new warning if a profile could match it. That warning, a failed download and an input past a limit are never "already in the base".`,
 	Evidence:     "Follows from the inputs.",
 	checkInputs:  checkUnresolvedInputs,
 	checkCluster: checkUnresolvedPlacements,
@@ -83,12 +85,18 @@ func (s *scope) unknownsThatMatter(p *placed) []*policy.Doubt {
 	if p.Doubts.Has(policy.SetAside) {
 		return nil
 	}
+	unknowns := p.unknowns(s.hasYetToStart(p))
+	if missing := s.unmetNeed(p); missing != nil && s.hasYetToStart(p) {
+		unknowns = append(unknowns, missing)
+	}
+	return unknowns
+}
+
+// unknowns returns those that leave open where the pods go and, if they have yet to start on Fargate, whether they can.
+func (p *placed) unknowns(hasYetToStart bool) []*policy.Doubt {
 	unknowns := slices.Clip(p.Unknowns)
-	if s.hasYetToStart(p) {
+	if hasYetToStart {
 		unknowns = append(unknowns, p.Pod.UnknownSettings...)
-		if missing := s.unmetNeed(p); missing != nil {
-			unknowns = append(unknowns, missing)
-		}
 		if fits, _ := p.Pod.FitsFargateNode(); fits == policy.Maybe && len(p.Pod.Containers) > 0 {
 			unknowns = append(unknowns, unknownConstraints(p.Pod)...)
 		}
@@ -143,6 +151,10 @@ func (s *scope) reportUnknown(unknown *policy.Doubt, f Finding, use Place) {
 	if unknown.Is(policy.Unreachable) {
 		f.traits |= Outage
 	}
+	if unknown.IsFailedFetch() || unknown.Is(policy.PastLimit) {
+		f.traits |= alwaysNew // the base was not read either, so nothing is known to be old
+	}
+	f.merging.unknowns = []*policy.Doubt{unknown}
 	f.merging.settledBy = unknown.Missing
 	if unknown.Missing == "" && f.At.Line > 0 {
 		f.merging.settledBy = f.At.String()

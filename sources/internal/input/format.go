@@ -29,4 +29,6 @@ const (
 	RootUnit
 	ChartUnit
 	OverlayUnit
+	// LeftoverUnit is a file or folder that no reader took.
+	LeftoverUnit
 )

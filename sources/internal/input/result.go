@@ -117,6 +117,12 @@ func (r *Result) Add(other Result) {
 	r.Snapshot, r.OtherCloud = r.Snapshot || other.Snapshot, r.OtherCloud || other.OtherCloud
 }
 
+// IsEmpty reports whether r holds nothing that was found, and no request.
+func (r *Result) IsEmpty() bool {
+	found := len(r.Clusters) + len(r.Workloads) + len(r.Objects) + len(r.Problems) + len(r.Unresolved) + len(r.Unchecked)
+	return found+len(r.Documents)+len(r.Releases)+len(r.Folders)+len(r.Addons)+len(r.Roots) == 0
+}
+
 // Invalidf records a malformed input.
 func (r *Result) Invalidf(at policy.Locator, fix, format string, args ...any) {
 	r.Problems = append(r.Problems, policy.Problem{Message: fmt.Sprintf(format, args...), Fix: fix, Origin: at})

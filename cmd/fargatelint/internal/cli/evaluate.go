@@ -33,10 +33,9 @@ func (e *evaluation) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&e.rules.Strict, "strict", false, "fail for each workload that is bound for Fargate and does not name its profile")
 	flags.StringVar(&e.base, "base", "", "compare with the merge base of HEAD and this git `ref`; only new findings fail")
-	flags.BoolVar(&e.priorState, "prior-state", false, "compare with the prior state of the plan or preview among the paths")
+	flags.BoolVar(&e.priorState, "prior-state", false, "compare with the prior state of the plan or preview among the paths; with --base, git dates the other files")
 	flags.StringArrayVar(&e.tries, "try", nil, "show what would change if a profile were `NAME:NAMESPACE[:k=v,k=v]`; repeat a name for more selectors; NAME: removes it")
 	flags.BoolVar(&e.rules.AllowMoves, "allow-moves", false, "make notices of the workloads that the change moves")
-	cmd.MarkFlagsMutuallyExclusive("base", "prior-state")
 }
 
 // run reads the inputs and applies the rules.
@@ -58,7 +57,7 @@ func (e *evaluation) run(a *App, cmd *cobra.Command, paths []string) (*report.Re
 	}}
 	request, earlier := engine.Request{Sources: e.inputs.withConfig(flagged, file), Rules: file.RuleOptions(e.rules)}, file
 	if e.base != "" || e.priorState {
-		request.Base = &engine.Base{Ref: e.base, Configure: func(revision fs.FS, opts *sources.Options, ruleOptions *rules.Options) {
+		request.Base = &engine.Base{Ref: e.base, PriorState: e.priorState, Configure: func(revision fs.FS, opts *sources.Options, ruleOptions *rules.Options) {
 			// A base with no usable file is read as the working tree is, but silences nothing.
 			earlier = earlierConfig(revision, file, flagged.Root)
 			if earlier.Version > 0 {

@@ -24,6 +24,8 @@ type Request struct {
 type Base struct {
 	// Ref is as in [sources.Base].
 	Ref string
+	// PriorState is as in [sources.Base] too.
+	PriorState bool
 	// Configure may replace the options for the revision, whose files it is given. It may be nil.
 	Configure func(revision fs.FS, sources *sources.Options, rules *rules.Options)
 }
@@ -35,6 +37,8 @@ type Result struct {
 	// Findings includes those that the base had.
 	Findings []rules.Finding
 	Changes  []policy.Change
+	// Unchecked is what could put a pod on Fargate or make a profile, and was not checked.
+	Unchecked []rules.Unchecked
 	// Census has where each workload of either side runs, and its size.
 	Census *rules.Census
 	// Inputs are what was read.
@@ -50,7 +54,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	r := Result{rules: request.Rules, baseRules: request.Rules, isPartial: request.Sources.Live != nil && request.Sources.Live.GapsOnly}
 	var base *sources.Base
 	if request.Base != nil {
-		base = &sources.Base{Ref: request.Base.Ref}
+		base = &sources.Base{Ref: request.Base.Ref, PriorState: request.Base.PriorState}
 		if configure := request.Base.Configure; configure != nil {
 			base.Configure = func(revision fs.FS, opts *sources.Options) { configure(revision, opts, &r.baseRules) }
 		}
@@ -70,6 +74,7 @@ func (r Result) check(before, after *policy.Inventory) *Result {
 		r.Findings, r.Changes = rules.CheckChange(rules.Base{Inventory: before, Options: r.baseRules}, after, r.rules)
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f rules.Finding) bool { return r.isPartial && f.Has(rules.NeedsEveryPod) })
+	r.Unchecked = slices.DeleteFunc(rules.Coverage(before, after), func(u rules.Unchecked) bool { return r.isPartial && u.Why.Is(policy.NothingRead) })
 	return &r
 }
 

@@ -148,13 +148,15 @@ func toJSONSide(p policy.Placement) jsonSide {
 
 func jsonFindings(w *Writer, r *Report) error {
 	document := struct {
-		Version    int           `json:"version"`
-		Summary    summary       `json:"summary"`
-		Findings   []jsonFinding `json:"findings"`
-		Moves      []jsonMove    `json:"moves"`
-		Silencings []*jsonPlace  `json:"silencings"`
-		Cost       *jsonCost     `json:"cost,omitzero"`
+		Version    int             `json:"version"`
+		Summary    summary         `json:"summary"`
+		Findings   []jsonFinding   `json:"findings"`
+		Unchecked  []jsonUnchecked `json:"unchecked"`
+		Moves      []jsonMove      `json:"moves"`
+		Silencings []*jsonPlace    `json:"silencings"`
+		Cost       *jsonCost       `json:"cost,omitzero"`
 	}{Version: jsonVersion, Summary: r.summary(), Findings: toJSONFindings(r.listed()), Silencings: toJSONPlaces(r.Silencings)}
+	document.Unchecked = toJSONUnchecked(r.Unchecked)
 	addJSONEdits(document.Findings, r.Fixes())
 	for _, m := range r.moves() {
 		monthly, _ := m.costChange.amounts()

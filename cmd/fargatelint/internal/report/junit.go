@@ -48,7 +48,7 @@ func junitFindings(w *Writer, r *Report) error {
 		suite.Cases = append(suite.Cases, junitCase{Name: Printable("this change " + silencing.Message), Class: "fargatelint.silencing", File: Printable(silencing.File), Line: silencing.Line})
 	}
 	s := r.summary()
-	run := junitCase{Name: "inputs", Class: "fargatelint", Output: s.inputs() + ": " + r.findingCounts("")}
+	run := junitCase{Name: "inputs", Class: "fargatelint", Output: s.covered() + ": " + r.findingCounts("")}
 	if r.Failure != "" && suite.Failures == 0 {
 		run.Failure, suite.Failures = &junitFailure{Message: r.Failure, Type: "error"}, 1
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy/rules"
@@ -63,6 +64,8 @@ func (r *Report) verdict(s summary) string {
 		return verdict + "; " + r.Failure
 	case r.Before == nil:
 		return verdict
+	case s.Moves == 0 && s.Unchecked > 0:
+		return verdict + "; no move was found in what could be checked"
 	case s.Moves == 0:
 		return verdict + "; this change moves no workload"
 	}
@@ -70,13 +73,20 @@ func (r *Report) verdict(s summary) string {
 }
 
 // markdownFindings leaves open only what a reviewer has to see: the verdict, the moves,
-// the findings that fail the run, and what the change silences.
+// the findings that fail the run, what the change silences, and what was not checked.
 func markdownFindings(w *Writer, r *Report) error {
 	s := r.summary()
 	w.Printf("### %s\n\n", r.verdict(s))
-	r.changeTable().writeMarkdown(w)
+	w.Printf("%s", s.covered())
+	if r.Before != nil {
+		w.Printf(", compared with %s", markdownText(r.Base))
+	}
+	w.Printf(".\n\n")
+	changes := r.changeTable()
+	changes.writeMarkdown(w)
 
 	serious, notices := splitNotices(r.forPeople())
+	notices = slices.DeleteFunc(notices, func(f *rules.Finding) bool { return f.Has(rules.Healthy) })
 	var open, folded []*rules.Finding
 	for _, f := range serious {
 		if r.Fails(f) || f.Severity == rules.Error && !f.Existing {
@@ -95,6 +105,11 @@ func markdownFindings(w *Writer, r *Report) error {
 		w.Printf("**This change also changes what is reported:**\n\n")
 		writeLines(w, sectionBytes, r.Silencings, func(p rules.Place) string { return "- At " + markdownText(p.String()+": "+p.Message) })
 	}
+	if len(r.Unchecked) > 0 {
+		w.Printf("**Not checked:**\n\n")
+		r.writeUnchecked(w, markdownList, false)
+		w.Printf("\n")
+	}
 	if len(folded) > 0 {
 		fold(w, foldTitle(folded), func() { r.writeByCluster(w, folded, room) })
 	}
@@ -102,14 +117,10 @@ func markdownFindings(w *Writer, r *Report) error {
 		fold(w, count(len(notices), "notice"), func() { writeLines(w, sectionBytes, notices, markdownFinding) })
 	}
 	writeMermaid(w, r)
-	if s.OnFargate+s.Gaps+s.Undetermined > 0 {
+	isNews := r.Before == nil || len(changes.rows) > 0
+	if isNews && s.OnFargate+s.Gaps+s.Undetermined > 0 {
 		fold(w, "Workloads on Fargate, and their cost", func() { writeMarkdownCensus(w, r) })
 	}
-	w.Printf("%s", s.inputs())
-	if r.Before != nil {
-		w.Printf(", compared with %s", markdownText(r.Base))
-	}
-	w.Printf(".\n")
 	return nil
 }
 

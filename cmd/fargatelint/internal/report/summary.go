@@ -9,14 +9,19 @@ import (
 
 // A summary counts a report. Findings that the base had are only under Existing.
 type summary struct {
-	Errors       int `json:"errors"`
-	Warnings     int `json:"warnings"`
-	Notices      int `json:"notices"`
-	Existing     int `json:"existing"`
-	Moves        int `json:"moves"`
-	Clusters     int `json:"clusters"`
-	Profiles     int `json:"profiles"`
-	Workloads    int `json:"workloads"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notices  int `json:"notices"`
+	// Placements counts the notices that only say where a workload will run.
+	Placements int `json:"placements"`
+	Existing   int `json:"existing"`
+	Moves      int `json:"moves"`
+	Clusters   int `json:"clusters"`
+	Profiles   int `json:"profiles"`
+	Workloads  int `json:"workloads"`
+	// Checked counts the workloads whose pods were read and placed.
+	Checked      int `json:"checked"`
+	Unchecked    int `json:"unchecked"`
 	OnFargate    int `json:"on_fargate"`
 	Gaps         int `json:"gaps"`
 	Undetermined int `json:"undetermined"`
@@ -27,6 +32,8 @@ type summary struct {
 	addons int
 	// unread counts those on Fargate whose pods could not be read, such as a remote chart's.
 	unread int
+	// checkedOnFargate counts those on Fargate among Checked.
+	checkedOnFargate int
 	// existingSerious counts the errors and warnings among Existing.
 	existingSerious int
 }
@@ -40,13 +47,14 @@ func (r *Report) summary() summary {
 
 func (r *Report) summarise() summary {
 	s := summary{
-		Clusters: len(r.Inventory.Clusters), Profiles: r.Inventory.ProfileCount(), Moves: len(r.moves()),
+		Clusters: len(r.Inventory.Clusters), Profiles: r.Inventory.ProfileCount(), Moves: len(r.moves()), Unchecked: len(r.Unchecked),
 		FilesRead: r.Inventory.FilesRead, FilesSkipped: r.Inventory.FilesSkipped,
 	}
 	for i := range r.Findings {
 		switch f := &r.Findings[i]; {
 		case f.Existing:
-			if s.Existing++; f.Severity > rules.Notice {
+			s.Existing++
+			if f.Severity > rules.Notice {
 				s.existingSerious++
 			}
 		case f.Severity == rules.Error:
@@ -55,6 +63,9 @@ func (r *Report) summarise() summary {
 			s.Warnings++
 		default:
 			s.Notices++
+			if f.Has(rules.Healthy) {
+				s.Placements++
+			}
 		}
 	}
 	// A workload that may belong to several clusters counts once.
@@ -69,11 +80,19 @@ func (r *Report) summarise() summary {
 		if w.IsAddon() {
 			s.addons++
 		}
+		isChecked := w.Unread() == nil && !w.Doubts.Has(policy.SetAside) && !t.undetermined
+		if isChecked {
+			s.Checked++
+		}
+		if isChecked && t.onFargate && !t.gap {
+			s.checkedOnFargate++
+		}
 		switch {
 		case t.gap:
 			s.Gaps++
 		case t.onFargate:
-			if s.OnFargate++; w.Unread() != nil {
+			s.OnFargate++
+			if w.Unread() != nil {
 				s.unread++
 			}
 		case t.undetermined:
@@ -111,12 +130,34 @@ func (s summary) inputs() string {
 	return text + ")"
 }
 
-// findingCounts leaves the notices out if there is anything worse. hint follows their number.
+// covered returns a form such as "14 workloads checked, 5 on Fargate (3 profiles)".
+func (s summary) covered() string {
+	text := fmt.Sprintf("%s checked, %d on Fargate", count(s.Checked, "workload"), s.checkedOnFargate)
+	switch {
+	case s.Workloads == 0:
+		text = "no workload was read"
+	case s.addons == s.Workloads:
+		text = fmt.Sprintf("no workload was read besides %d of EKS add-ons", s.addons)
+	case s.Profiles == 0:
+		text = count(s.Workloads, "workload") + " read"
+	case s.Gaps == 1:
+		text += ", 1 that should be but is not"
+	case s.Gaps > 1:
+		text += fmt.Sprintf(", %d that should be but are not", s.Gaps)
+	}
+	profiles := count(s.Profiles, "profile")
+	if s.Clusters > 1 {
+		profiles += " in " + count(s.Clusters, "cluster")
+	}
+	return text + " (" + profiles + ")"
+}
+
+// findingCounts counts no healthy placement, and no notice at all if there is anything worse. hint follows their number.
 func (r *Report) findingCounts(hint string) string {
 	s := r.summary()
 	text := count(s.Errors, "error") + ", " + count(s.Warnings, "warning")
-	if s.Errors+s.Warnings == 0 && s.Notices > 0 {
-		text += ", " + count(s.Notices, "notice") + hint
+	if notices := s.Notices - s.Placements; s.Errors+s.Warnings == 0 && notices > 0 {
+		text += ", " + count(notices, "notice") + hint
 	}
 	switch {
 	case s.existingSerious > 0 && r.IsTry:

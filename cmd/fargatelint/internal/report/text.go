@@ -30,12 +30,7 @@ func textFindings(w *Writer, r *Report) error {
 	}
 	hint := ""
 	if isHealthy := len(serious) == 0 && r.Failure == ""; isHealthy && !r.ShowAll && !r.ShowExisting {
-		// What could not be checked is still named, with the way to have it checked.
-		all := len(notices)
-		notices = slices.DeleteFunc(notices, func(f *rules.Finding) bool { return !isUnread(f) })
-		if len(notices) < all {
-			hint = " (see --verbose)"
-		}
+		notices, hint = nil, " (see --verbose)"
 	}
 	WriteFindings(w, notices, r.ShowAll)
 	if len(r.Silencings) > 0 {
@@ -45,15 +40,26 @@ func textFindings(w *Writer, r *Report) error {
 		}
 		w.Printf("\n")
 	}
-	inputs := r.summary().inputs()
-	if r.IsTry && r.summary().Moves == 0 {
-		inputs = "No move was found. " + inputs
-	}
-	w.Printf("%s: %s\n", inputs, w.paint(bold, r.findingCounts(hint)))
+	writeVerdict(w, r, hint)
 	return nil
 }
 
-func isUnread(f *rules.Finding) bool { return f.Workload != nil && f.Workload.Unread() != nil }
+// writeVerdict writes one line, and under it what was not checked.
+func writeVerdict(w *Writer, r *Report, hint string) {
+	outcome := "passes"
+	if r.Failure != "" {
+		outcome = "fails"
+	}
+	if r.IsTry && r.summary().Moves == 0 {
+		w.Printf("No move was found. ")
+	}
+	w.Printf("%s: %s: %s", w.paint(bold, outcome), r.summary().covered(), w.paint(bold, r.findingCounts(hint)))
+	if len(r.Unchecked) > 0 {
+		w.Printf(". Not checked:")
+	}
+	w.Printf("\n")
+	r.writeUnchecked(w, textList, r.ShowAll)
+}
 
 // WriteFindings draws errors and warnings as a compiler would, and gives each notice a line.
 func WriteFindings(w *Writer, findings []*rules.Finding, all bool) {
@@ -122,12 +128,7 @@ func writePlace(w *Writer, place rules.Place, margin, arrow, underline, style st
 
 // writeNotices goes rule by rule. Of a long run it shows only the first, unless all are wanted.
 func writeNotices(w *Writer, notices []*rules.Finding, all bool) {
-	for _, run := range groupBy(notices, func(f *rules.Finding) string {
-		if isUnread(f) {
-			return f.Rule + " unread" // these are not to be folded into those that say that all is well
-		}
-		return f.Rule
-	}) {
+	for _, run := range groupBy(notices, func(f *rules.Finding) string { return f.Rule }) {
 		shown := run
 		if len(run) > mostInARun && !all {
 			shown = run[:1]

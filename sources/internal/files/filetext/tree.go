@@ -70,6 +70,13 @@ func (t *Tree) DependsOn(names map[string]bool) bool {
 	return slices.ContainsFunc(t.used, func(name string) bool { return names[name] })
 }
 
+// Used returns the files whose contents have been asked for, in that order. The caller must not change it.
+func (t *Tree) Used() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clip(t.used)
+}
+
 // Account returns that of a file or directory which is being read through this tree.
 func (t *Tree) Account(name string) limits.Account {
 	t.DependOn(name)

@@ -126,3 +126,9 @@ func references(k *doctree.Node) []string {
 	}
 	return written
 }
+
+// IsComponent reports whether a directory holds a component, which is built only as part of an overlay.
+func IsComponent(tree *filetext.Tree, dir string) bool {
+	name := FileIn(tree, dir)
+	return name != "" && field(yamljson.FirstDocument(tree, name), "kind").Scalar() == "Component"
+}

@@ -115,3 +115,16 @@ func isBelow(tree *filetext.Tree, name, project string) bool {
 	}
 	return false
 }
+
+// IsProject reports whether a file stands at the top of a program that may make profiles or pods.
+func IsProject(name string) bool {
+	return slices.Contains([]string{"cdk.json", "cdktf.json", "cdk8s.yaml", "Pulumi.yaml"}, path.Base(name))
+}
+
+// IsSource reports whether a file is in one of the languages of such programs.
+func IsSource(name string) bool { return slices.Contains(languages, path.Ext(name)) }
+
+// IsOutputFolder reports whether a folder has the name of those to which such programs write.
+func IsOutputFolder(name string) bool {
+	return name == "cdk.out" || name == "cdktf.out" || name == "dist"
+}

@@ -81,12 +81,11 @@ func (a *Assigner) Deployments() (all []Deployment) {
 				if !d.IsNamed() {
 					d.Doubts = d.Doubts.With(projects.setAside(u.Dir(), chosen.shared, d.Clusters))
 				}
-				d.Doubts = d.Doubts.With(tie(d.Clusters))
 				all = append(all, d)
 			}
 		}
 	}
-	return all
+	return withTies(all)
 }
 
 // IsNamed reports whether the user named the unit, or it is a dump or a source of profiles. A fault in it then always counts.
@@ -105,14 +104,6 @@ func missingEnvironment(d *Deployment) *policy.Doubt {
 		Kind: policy.MayNotExist, Ref: name,
 		Cause: "its path names the environment " + name + ", which has no var file", Remedy: "name its cluster in .fargatelint.yaml",
 	}
-}
-
-// tie doubts a part that may belong to any of several clusters.
-func tie(clusters []*group.Cluster) *policy.Doubt {
-	if len(clusters) < 2 {
-		return nil
-	}
-	return &policy.Doubt{Kind: policy.GuessedCluster}
 }
 
 // askedAbout gives the pods of a dump to the cluster of --eks-cluster, if they may be its.

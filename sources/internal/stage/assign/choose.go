@@ -103,3 +103,6 @@ func (a *Assigner) ofChart(u *read.Unit, clusters []*group.Cluster) []*group.Clu
 	a.withValues[u.Name] = append(a.withValues[u.Name], found...)
 	return found
 }
+
+// HasOwnValues reports whether a chart went to some cluster with a values file for that cluster.
+func (a *Assigner) HasOwnValues(chart *read.Unit) bool { return len(a.withValues[chart.Name]) > 0 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
@@ -34,6 +35,8 @@ type projects struct {
 	withEnvironments map[string]bool
 	// withOtherCloud holds those that have a cluster of another cloud under them.
 	withOtherCloud map[string]bool
+	// services holds, for each directory, the folders in it that are named for their workloads.
+	services map[string]map[string]bool
 }
 
 func findProjects(g *group.Grouping) (found projects) {
@@ -46,7 +49,7 @@ func findProjects(g *group.Grouping) (found projects) {
 			declares[u] = true
 		}
 	}
-	found = projects{named: g.Options.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}}
+	found = projects{named: g.Options.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}, services: map[string]map[string]bool{}}
 	for _, c := range g.Foreign {
 		for dir := c.Units[0].Dir(); !found.withOtherCloud[dir]; dir = path.Dir(dir) {
 			found.withOtherCloud[dir] = true
@@ -54,6 +57,7 @@ func findProjects(g *group.Grouping) (found projects) {
 	}
 	seen := map[string]bool{}
 	for _, u := range g.Scopes[len(g.Scopes)-1].Units {
+		found.noteServices(u)
 		for dir := u.Dir(); !seen[dir]; dir = path.Dir(dir) {
 			seen[dir] = true
 			if environment.IsDeployed(dir) {
@@ -69,12 +73,24 @@ func findProjects(g *group.Grouping) (found projects) {
 	return found
 }
 
-// setAside doubts what lies in another project than its clusters.
+// setAside doubts what lies in another project than its clusters. The doubt refers to the top folder of that project.
 func (p projects) setAside(dir, shared string, owners []*group.Cluster) *policy.Doubt {
 	if !p.isApart(dir, shared, owners) {
 		return nil
 	}
-	return &policy.Doubt{Kind: policy.SetAside, Ref: dir}
+	dirs := p.between(dir, shared)
+	top := dirs[len(dirs)-1]
+	for _, above := range dirs {
+		if p.isSample(above) {
+			top = above
+		}
+	}
+	return &policy.Doubt{
+		Kind: policy.SetAside, Ref: top,
+		Cause:  top + " is set aside as an example or another project",
+		Remedy: "name it among the paths if it is deployed, or else leave it out with exclude",
+		Origin: policy.Location{File: top},
+	}
 }
 
 // isApart reports whether dir lies in another project than the clusters with which it shares the directory shared.
@@ -105,11 +121,28 @@ func (p projects) between(dir, shared string) (dirs []string) {
 	return dirs
 }
 
+// isSample goes by a folder's name, unless the structure says otherwise. A folder that is named
+// for its workload, as a folder beside it is, is a service: services/archive, beside services/orders.
 func (p projects) isSample(dir string) bool {
 	parent := path.Dir(dir)
 	isEnvironment := p.withEnvironments[parent] || slices.Contains([]string{"overlays", "envs", "env", "environments", "clusters"}, path.Base(parent))
-	isApp := path.Base(dir) == "docs" && appsDir().MatchString(path.Base(parent))
-	return sampleDir().MatchString(path.Base(dir)) && !isApp || path.Base(dir) == "test" && !isEnvironment
+	isService := p.services[parent][dir] && (len(p.services[parent]) > 1 || appsDir().MatchString(path.Base(parent)))
+	return !isService && (sampleDir().MatchString(path.Base(dir)) || path.Base(dir) == "test" && !isEnvironment)
+}
+
+// noteServices records each folder above a unit that is named for one of its workloads, or for the namespace of one.
+func (p projects) noteServices(u *read.Unit) {
+	for dir := u.Dir(); dir != path.Dir(dir); dir = path.Dir(dir) {
+		name := path.Base(dir)
+		isNamesake := func(w *policy.Workload) bool { return strings.HasPrefix(w.Name.Text, name) || w.Namespace.Is(name) }
+		if !slices.ContainsFunc(u.Parts, func(part *read.Part) bool { return slices.ContainsFunc(part.Workloads, isNamesake) }) {
+			continue
+		}
+		if p.services[path.Dir(dir)] == nil {
+			p.services[path.Dir(dir)] = map[string]bool{}
+		}
+		p.services[path.Dir(dir)][dir] = true
+	}
 }
 
 // isOtherLesson reports whether dir is one of a series of directories, in which a cluster comes with workloads of its own.

@@ -4,6 +4,9 @@ package collect
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
@@ -69,6 +72,7 @@ func (c *collector) start(from *group.Cluster) *policy.Cluster {
 		policy.SortProfiles(cluster.Profiles)
 	}
 	for _, u := range from.Units {
+		cluster.Digest += u.Digest
 		cluster.DeclaredIn = append(cluster.DeclaredIn, c.Grouping.Options.Title(u.Name))
 	}
 	return &cluster
@@ -77,7 +81,7 @@ func (c *collector) start(from *group.Cluster) *policy.Cluster {
 func (c *collector) add(d *assign.Deployment) {
 	isSetAside := d.Doubts.Has(policy.SetAside)
 	// Its faults count if they could change what its clusters run on Fargate.
-	matters := d.IsNamed() || !isSetAside && c.mayTake(d, d.Namespaces)
+	matters := d.IsNamed() || !isSetAside && c.mayTake(d)
 	c.addProblems(d, matters)
 	if !isSetAside {
 		c.addObjects(d)
@@ -95,12 +99,16 @@ func (c *collector) add(d *assign.Deployment) {
 			cluster.WorkloadsIn = append(cluster.WorkloadsIn, d.Unit.Name)
 		}
 	}
+	if len(d.Clusters) == 0 {
+		c.addStray(d)
+	}
 	if !isWanted {
 		return
 	}
+	c.addUnread(d, isSetAside)
 	c.inventory.Ignores = append(c.inventory.Ignores, ignores...)
 	for _, why := range d.Unresolved {
-		if d.Namespaces != nil && !c.mayTake(d, d.Namespaces) {
+		if d.Namespaces != nil && !c.mayTake(d) {
 			why = why.Harmless()
 		}
 		if matters || why.IsFailedFetch() {
@@ -126,6 +134,9 @@ func deploy(d *assign.Deployment) ([]*policy.Workload, []policy.Ignore) {
 		if w.Namespace.Is("") {
 			w.Namespace = policy.Known(d.Scope.Namespace)
 			w.Doubts = w.Doubts.With(policy.AssumedNamespace(d.Scope.Namespace))
+		}
+		if !w.FromCluster {
+			w.Namespace = orPlaceholder(w.Namespace, w.Source)
 		}
 		workloads[i] = &w
 		if len(d.Ignores) > 0 {
@@ -159,15 +170,38 @@ func (c *collector) addObjects(d *assign.Deployment) {
 	}
 }
 
-// mayTake reports whether a workload in one of some namespaces could matter to Fargate in a part's clusters.
-// The namespaces are as in [read.Part].
-func (c *collector) mayTake(d *assign.Deployment, namespaces []policy.Value) bool {
-	namespaces = slices.Clone(namespaces)
+// namespacesOf returns those of a part's unread workloads, as in [policy.Unread].
+func namespacesOf(d *assign.Deployment) []policy.Value {
+	namespaces := slices.Clone(d.Namespaces)
 	for i, namespace := range namespaces {
 		if namespace.Is("") {
-			namespaces[i] = policy.Known(d.Scope.Namespace)
+			namespace = policy.Known(d.Scope.Namespace)
 		}
+		namespaces[i] = orPlaceholder(namespace, nil)
 	}
+	return namespaces
+}
+
+// orPlaceholder makes an unknown of a text that cannot name a namespace, such as SET_AT_DEPLOY.
+func orPlaceholder(namespace policy.Value, object policy.Locator) policy.Value {
+	text := namespace.Text
+	if text != strings.ToUpper(text) {
+		text = strings.ToLower(text) // Shop is a slip, which near-miss reports
+	}
+	if !namespace.IsKnown() || len(validation.IsDNS1123Label(text)) == 0 {
+		return namespace
+	}
+	origin := cmp.Or(namespace.Origin, object)
+	return policy.Value{Origin: namespace.Origin, Unknown: &policy.Doubt{
+		Kind: policy.Placeholder, Ref: namespace.String(),
+		Cause:  namespace.String() + " cannot be a namespace, so it is taken to be filled in later",
+		Remedy: "correct it, or fill it in first and pipe the result in: ... | fargatelint check . -", Origin: origin,
+	}}
+}
+
+// mayTake reports whether the unread workloads of a part could matter to Fargate in its clusters.
+func (c *collector) mayTake(d *assign.Deployment) bool {
+	namespaces := namespacesOf(d)
 	return slices.ContainsFunc(d.Clusters, func(owner *group.Cluster) bool {
 		tried := c.filled[owner]
 		return owner.MayTake(namespaces) || tried != nil && c.ProfilesOf != nil && tried.MayTake(namespaces)

@@ -14,7 +14,6 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
 	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
 	"github.com/fargatelint/fargatelint/sources/internal/format/plainfolder"
-	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 )
@@ -70,12 +69,14 @@ func (d *deployer) follow(p *Part, result input.Result, above []step) {
 	d.prefetch(requests.Releases)
 	for _, doc := range requests.Documents {
 		doc.Tree = d.tree
-		found, _ := readers.Read(doc)
+		found, _ := d.readObject(p, doc)
+		p.noteFile(doc.Root)
 		if len(above) > 0 && len(found.Workloads)+len(found.Objects) > 0 && !d.countDeployed(p, doctree.CountValues(doc.Root), doc.Root.Span) {
 			return
 		}
 		if len(above) > 0 && (above[len(above)-1].filled || doc.Uncertain != nil) {
 			problemsToUnknowns(&found)
+			d.stampObject(&found, doc.Root)
 		}
 		d.follow(d.partFor(p, doc.Target, nil), found, above)
 	}
@@ -159,6 +160,7 @@ func (d *deployer) deployRelease(p *Part, release input.Release, above []step) {
 		return
 	}
 	release.AssumedNamespace = d.Namespace
+	firstUsed := len(d.tree.Used())
 	d.locateChart(&release)
 	var rendered input.Result
 	isFetched := d.fetchChart(p, &release)
@@ -174,6 +176,9 @@ func (d *deployer) deployRelease(p *Part, release input.Release, above []step) {
 	if isDescribed || len(rendered.Documents) == 0 {
 		rendered.Add(albcontroller.ReadRelease(release))
 	}
+	d.stampRelease(&rendered, &release, firstUsed)
+	p.noteFile(release.Values...)
+	p.deployedFiles = append(p.deployedFiles, rendered.Claims...)
 	d.follow(p, rendered, append(slices.Clip(above), step{name: name, filled: true}))
 }
 
@@ -207,6 +212,7 @@ func (d *deployer) deployFolder(p *Part, folder input.Folder, above []step) {
 	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Chart.yaml" })
 	isOverlay := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return kustomize.IsKustomization(e.Name()) })
 	var built input.Result
+	firstUsed := len(d.tree.Used())
 	switch {
 	case folder.Path == "" && folder.Release != nil && (d.isDescribed(folder.Release) || d.wantsFetch(folder.Release)):
 		d.deployRelease(p, *folder.Release, above)
@@ -229,6 +235,7 @@ func (d *deployer) deployFolder(p *Part, folder input.Folder, above []step) {
 	if len(built.Claims) == 0 && folder.Elsewhere != nil {
 		built.Workloads = append(built.Workloads, folder.Elsewhere)
 	}
+	d.stampFolder(&built, &folder, firstUsed)
 	built.Documents = folder.Creates.Apply(withoutOwnSource(built, above))
 	d.follow(p, built, append(slices.Clip(above), step{folder.Path, built.Documents, folder.Substitute != nil}))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/helm"
+	"github.com/fargatelint/fargatelint/sources/internal/format/leftover"
 	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -35,6 +36,8 @@ type content struct {
 	// isOurs is set if that is known without reading the documents.
 	isOurs bool
 	isDump bool
+	// mentionsPods is as in [Unit].
+	mentionsPods bool
 	// unparsed holds what is wrong with the documents that do not parse.
 	unparsed []*Part
 }
@@ -46,18 +49,18 @@ func (d *deployer) readFile(p *Part, name string, named bool) {
 		return
 	}
 	if !named && !discover.IsDocument(name) && readers.KindOf(name) == input.FileUnit {
-		d.unit.IsOurs = false
+		d.unit.IsOurs, d.unit.mentionsPods = false, leftover.MayHold(name)
 		return
 	}
 	c, u := d.content(name, named), d.unit
-	u.IsOurs = c.isOurs
+	u.IsOurs, u.mentionsPods = c.isOurs, c.mentionsPods
 	d.follow(p, c.Result, nil)
 	for _, part := range c.unparsed {
 		u.Parts = append(u.Parts, &Part{Result: part.Result, Dirs: p.Dirs, Namespaces: part.Namespaces})
 	}
 	u.BearsOnFargate = named || c.isDump || len(p.Clusters) > 0
 	// A plan that git does not hold describes the change, so the base gets what it starts from.
-	context := input.Context{Prior: d.PriorState || d.sharedContent(name) != nil}
+	context := input.Context{Prior: d.HasNoRevision || d.sharedContent(name) != nil}
 	for _, root := range c.documents {
 		d.chartSources.Add(root)
 	}
@@ -69,7 +72,7 @@ func (d *deployer) readFile(p *Part, name string, named bool) {
 		if c.places != nil {
 			doc.Places = c.places[i]
 		}
-		if result, taken := readers.Read(doc); taken && (named || !result.Snapshot) {
+		if result, taken := d.readObject(p, doc); taken && (named || !result.Snapshot) {
 			u.IsOurs, u.IsSnapshot = true, u.IsSnapshot || result.Snapshot
 			switch hasFault := len(result.Problems)+len(result.Unresolved) > 0; {
 			case hasFault && len(result.Clusters) > 0:
@@ -165,6 +168,7 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 	} else if err == nil {
 		all, err = filetext.ReadAll(filetext.Decode(raw))
 	}
+	c.mentionsPods = leftover.Mentions(all)
 	if errors.Is(err, limits.FileSize) && !headIsOurs || err == nil && !headIsOurs && !readers.MayTake(all) {
 		return nil
 	} else if err != nil {

@@ -21,8 +21,10 @@ type Files struct {
 	Stdin  io.Reader
 	// WorkingTree is set for a base, which takes from it the files that git does not hold.
 	WorkingTree *Files
-	// PriorState makes the base what the plans among the inputs start from.
-	PriorState bool
+	// Plans are the files of the working tree that give the base what they start from, in place of what git holds.
+	Plans map[string]bool
+	// HasNoRevision is set for a base that has nothing but plans to go by, and so shares all other files.
+	HasNoRevision bool
 
 	mu sync.Mutex
 	// contents holds each named file and each dump, which may be readable only once.
@@ -107,7 +109,7 @@ func (f *Files) FromWorkingTree() []string {
 
 // sharedContent returns a file that a base takes from the working tree, or nil.
 func (f *Files) sharedContent(name string) *content {
-	if f.WorkingTree == nil || !f.PriorState && !f.WorkingTree.Tree.IsUntracked(name) {
+	if f.WorkingTree == nil || !f.HasNoRevision && !f.Plans[name] && !f.WorkingTree.Tree.IsUntracked(name) {
 		return nil
 	}
 	return f.WorkingTree.kept(name)

@@ -34,6 +34,7 @@ func (s *Scope) Roots(ctx context.Context, dirs []string, named map[string]bool,
 			units[i] = s.newUnit(ctx, tree, input.RootUnit, roots[i].Dir, roots[i].Dir, func(d *deployer, p *Part) {
 				root := roots[i]
 				d.unit.Modules, d.unit.BearsOnFargate = root.Modules, named[root.Dir] || root.IsSnapshot
+				d.unit.IsSnapshot = root.IsSnapshot
 				d.unit.Environment, d.unit.Unfetched = root.Environment, root.Unfetched
 				d.weighProblems(&root)
 				p.Problems = append(p.Problems, root.FetchProblems...)

@@ -36,6 +36,14 @@ type Unit struct {
 	// BearsOnFargate is set if a fault in it matters whichever cluster it belongs to: it was named, it is a dump, or it may declare profiles.
 	BearsOnFargate bool
 
+	// Used are the files that went into it. Digest is theirs, if anything of the unit was not read.
+	Used   []string
+	Digest policy.Digest
+
+	// digests holds those of the doubts that rest on less than all its files.
+	digests map[*policy.Doubt]policy.Digest
+	// mentionsPods is set for a file that is worth a second look if nothing comes of it.
+	mentionsPods bool
 	// snapshots are the plans and states in a file, which replace Terraform roots.
 	snapshots []input.Root
 	// unknownFolders are those that it deploys, and that may be in the tree.
@@ -55,6 +63,9 @@ type Part struct {
 	// Namespaces are those of the workloads that its problems and unknowns hide; an empty one is to
 	// be assumed. It is nil if they cannot be told.
 	Namespaces []policy.Value
+
+	// deployedFiles are those from which its objects and the values of its releases came.
+	deployedFiles []string
 }
 
 // Dir returns the directory that holds the unit.
@@ -90,7 +101,9 @@ func (s *Scope) newUnit(ctx context.Context, tree *filetext.Tree, kind input.Uni
 			u.Parts[0].Problems = append(u.Parts[0].Problems, failure.Crash(policy.Location{File: name, Line: 1, Column: 1}, cause))
 		}
 	}()
-	read(&deployer{Scope: s, ctx: ctx, tree: tree, unit: u, deployed: tree.Account(name).Counter(deployedOfARun, 0)}, u.Parts[0])
+	d := &deployer{Scope: s, ctx: ctx, tree: tree, unit: u, deployed: tree.Account(name).Counter(deployedOfARun, 0)}
+	read(d, u.Parts[0])
+	d.stampUnit()
 	return u
 }
 

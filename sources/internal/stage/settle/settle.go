@@ -21,6 +21,9 @@ func (o Owners) Free(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return o[name] })
 }
 
+// Has reports whether an input owns a name.
+func (o Owners) Has(name string) bool { return o[name] }
+
 // Add notes what the units own.
 func (o Owners) Add(units []*read.Unit) {
 	for _, u := range units {
