@@ -63,6 +63,9 @@ func (t *Tree) DependOn(names ...string) {
 	}
 }
 
+// DependOnView notes that something was used which was read through another view, and so all that went into it.
+func (t *Tree) DependOnView(view *Tree) { t.DependOn(view.Used()...) }
+
 // DependsOn reports whether any of the names was used.
 func (t *Tree) DependsOn(names map[string]bool) bool {
 	t.mu.Lock()

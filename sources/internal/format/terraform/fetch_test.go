@@ -24,7 +24,7 @@ func TestOutageCountsIfTheModuleMayBearOnFargate(t *testing.T) {
 		"terraform-aws-modules/s3-bucket/aws": policy.FetchFailed,
 	} {
 		files := fstest.MapFS{"main.tf": {Data: []byte(`module "m" { source = "` + source + `" }`)}}
-		root := Read(&filetext.Tree{FS: files, Fetcher: down, Run: &limits.Run{}}, []string{"."}, Options{})[0]
+		root := Read(&filetext.Tree{FS: files, Fetcher: down, Run: &limits.Run{}}, []string{"."}, Options{})[0].Roots[0]
 		if doubts := root.Found.Unresolved; len(doubts) != 1 || !doubts[0].Is(want) || doubts[0].Ref != source {
 			t.Errorf("%s: got %+v, want one doubt of the kind %s", source, doubts, want)
 		}

@@ -29,7 +29,11 @@ func readFiles(files []txtar.File, opts Options) ([]input.Root, *filetext.Tree) 
 		}
 	}
 	tree := &filetext.Tree{FS: disk, Root: "/repo"}
-	return Read(tree, slices.Collect(maps.Keys(dirs)), opts), tree
+	var roots []input.Root
+	for _, reading := range Read(tree, slices.Collect(maps.Keys(dirs)), opts) {
+		roots = append(roots, reading.Roots...)
+	}
+	return roots, tree
 }
 
 func readMain(text string) []input.Root {

@@ -4,9 +4,13 @@
 package terraform
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
@@ -43,6 +47,8 @@ type Options struct {
 	Cluster string
 	// WithoutDefaults makes each variable of a root unknown unless it is given a value.
 	WithoutDefaults bool
+	// Remember returns what read gave for a step and a directory, or else calls it with a new view of the tree. It may be nil.
+	Remember func(step, dir string, read func(view *filetext.Tree) *Reading) *Reading
 
 	// clustersOnly leaves out all but clusters and profiles, to see what they depend on.
 	clustersOnly bool
@@ -59,62 +65,119 @@ type Options struct {
 	maybe      *policy.Doubt
 }
 
+// A Reading is what one step of [Read] learned of one directory. It is not changed afterwards.
+type Reading struct {
+	Dir string
+	// Step names the step, and all but files and options that went into it. View has recorded those files.
+	Step string
+	View *filetext.Tree
+	// Roots holds the root once for each of its environments.
+	Roots []input.Root
+
+	// callees are the directories that it calls by a path.
+	callees []string
+	// alone is the root with no environment's var files.
+	alone evaluated
+}
+
+// A reader takes directories through the steps of [Read].
+type reader struct {
+	tree   *filetext.Tree
+	parsed *parsed
+	opts   Options
+	dirs   []string
+}
+
 // Read evaluates the root modules among dirs, and returns them in order of
-// directory, once for each environment. A directory that another calls as a module is not a root.
-func Read(tree *filetext.Tree, dirs []string, opts Options) []input.Root {
-	files := newLoader(tree)
+// directory. A directory that another calls as a module is not a root.
+func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return isUnder(dir, ".terragrunt-cache") })
-	parallel.Each(len(dirs), func(i int) { files.module(dirs[i]) })
-	given := dirs
-	dirs = uncalled(files, dirs)
+	r := reader{tree: tree, parsed: &parsed{}, opts: opts, dirs: dirs}
+	// What a root makes may depend on which others there are.
+	among := fmt.Sprintf(" among %x", sha256.Sum256([]byte(strings.Join(dirs, "\x00"))))
 
-	roots := make([]evaluated, len(dirs))
-	parallel.Each(len(dirs), func(i int) { roots[i] = evaluate(files, dirs[i], opts) })
+	candidates := r.uncalled()
+	evaluations := r.each("evaluate"+among, candidates, func(files *loader, reading *Reading) {
+		reading.alone = evaluate(files, reading.Dir, opts)
+		reading.Roots = evaluateEnvironments(files, reading.alone, opts)
+		if opts.Listed[reading.Dir] != nil {
+			reading.Roots = slices.DeleteFunc(reading.Roots, func(root input.Root) bool { return !opts.Listed.isWorthAdding(root) })
+		}
+	})
+	byDir := map[string]*Reading{}
+	for _, reading := range evaluations {
+		byDir[reading.Dir] = reading
+	}
+	roots := unused(evaluations)
+	isAlone := !slices.ContainsFunc(roots, func(dir string) bool { return slices.ContainsFunc(byDir[dir].Roots, hasProfile) })
+	return r.each("finish "+strconv.FormatBool(isAlone)+among, roots, func(files *loader, reading *Reading) {
+		earlier := byDir[reading.Dir]
+		files.tree.DependOnView(earlier.View)
+		environments := withSwitches(files, earlier.alone, slices.Clone(earlier.Roots), opts, isAlone)
+		if isAlone && earlier.alone.onlyModule != nil && len(environments) > 0 {
+			environments[0].Unfetched = append(slices.Clip(environments[0].Unfetched), earlier.alone.onlyModule)
+		}
+		reading.Roots = withStacks(files, dirs, byDir, environments)
+	})
+}
 
-	// Only evaluation shows what a computed source calls, and what Terragrunt includes.
-	users := map[string][]int{}
-	for i, root := range roots {
-		for dir := range root.uses {
-			users[dir] = append(users[dir], i)
+// each takes one step for some directories, side by side.
+func (r reader) each(step string, dirs []string, take func(*loader, *Reading)) []*Reading {
+	readings := make([]*Reading, len(dirs))
+	parallel.Each(len(dirs), func(i int) {
+		read := func(view *filetext.Tree) *Reading {
+			reading := &Reading{Dir: dirs[i], Step: step, View: view}
+			take(&loader{tree: view, parsed: r.parsed}, reading)
+			return reading
+		}
+		if r.opts.Remember == nil {
+			readings[i] = read(r.tree.View())
+		} else {
+			readings[i] = r.opts.Remember(step, dirs[i], read)
+		}
+	})
+	return readings
+}
+
+// unused returns the directories that are no part of another. Only evaluation shows what a computed source calls, and what Terragrunt includes.
+func unused(readings []*Reading) (dirs []string) {
+	users := map[string][]string{}
+	for _, reading := range readings {
+		for dir := range reading.alone.uses {
+			users[dir] = append(users[dir], reading.Dir)
 		}
 	}
-	var kept []evaluated
-	for _, root := range roots {
+	for _, reading := range readings {
 		// Two directories that call each other both stay roots, so that the cycle is reported.
-		if slices.ContainsFunc(users[root.Dir], func(i int) bool { return roots[i].Dir != root.Dir && !root.uses[roots[i].Dir] }) {
-			continue
+		isCaller := func(user string) bool { return user != reading.Dir && !reading.alone.uses[user] }
+		if !slices.ContainsFunc(users[reading.Dir], isCaller) {
+			dirs = append(dirs, reading.Dir)
 		}
-		kept = append(kept, root)
 	}
-	environments := make([][]input.Root, len(kept))
-	parallel.Each(len(kept), func(i int) {
-		environments[i] = evaluateEnvironments(files, kept[i], opts)
-		if opts.Listed[kept[i].Dir] != nil {
-			environments[i] = slices.DeleteFunc(environments[i], func(root input.Root) bool { return !opts.Listed.isWorthAdding(root) })
+	return dirs
+}
+
+func findCallees(files *loader, reading *Reading) {
+	for _, source := range files.module(reading.Dir).Sources {
+		if isLocalSource(source) {
+			reading.callees = append(reading.callees, localDir(reading.Dir, source))
 		}
-	})
-	isAlone := !slices.ContainsFunc(slices.Concat(environments...), hasProfile)
-	parallel.Each(len(kept), func(i int) {
-		environments[i] = withSwitches(files, kept[i], environments[i], opts, isAlone)
-		if isAlone && kept[i].onlyModule != nil && len(environments[i]) > 0 {
-			environments[i][0].Unfetched = append(slices.Clip(environments[i][0].Unfetched), kept[i].onlyModule)
-		}
-	})
-	return withStacks(files, given, roots, slices.Concat(environments...))
+	}
 }
 
 // uncalled returns the directories that no other calls as a module. If some only
 // call each other, it returns one of them too, so that they are read at all.
-func uncalled(files *loader, dirs []string) []string {
+func (r reader) uncalled() []string {
+	dirs, calls := r.dirs, map[string]*Reading{}
+	for _, reading := range r.each("calls", dirs, findCallees) {
+		calls[reading.Dir] = reading
+	}
 	callees := func(dir string) []string {
-		var found []string
-		for _, source := range files.module(dir).Sources {
-			if isLocalSource(source) {
-				found = append(found, localDir(dir, source))
-			}
+		if calls[dir] == nil {
+			calls[dir] = r.each("calls", []string{dir}, findCallees)[0]
 		}
-		return found
+		return calls[dir].callees
 	}
 	// A depth-first search finishes with a caller after all that it leads to.
 	var finished []string

@@ -98,10 +98,9 @@ type evaluated struct {
 	isEvaluated bool
 }
 
-func newRoot(files *loader, evaluator *lang.Evaluator, opts Options) *root {
-	dir := evaluator.Dirs[0]
+func newRoot(files *loader, dir string, opts Options) *root {
 	r := &root{
-		Evaluator: evaluator, files: files, opts: opts,
+		Evaluator: files.evaluator(dir), files: files, opts: opts,
 		evaluated: evaluated{
 			Root: input.Root{Dir: dir}, uses: map[string]bool{},
 			variableUse: variableUse{variables: map[string]bool{}, opened: map[string]*policy.Doubt{}},
@@ -119,7 +118,7 @@ func newRoot(files *loader, evaluator *lang.Evaluator, opts Options) *root {
 }
 
 func evaluate(files *loader, dir string, opts Options) (result evaluated) {
-	r := newRoot(files, lang.NewEvaluator(files.tree, dir), opts)
+	r := newRoot(files, dir, opts)
 	defer func() {
 		// go-cty reports misuse by panicking. One root's fault must not end the run.
 		if recover() != nil {

@@ -23,7 +23,7 @@ type stackSurvey struct {
 	files *loader
 	// dirs are those that are read, and units holds what each root among them makes by itself.
 	dirs  []string
-	units map[string]input.Root
+	units map[string]*Reading
 	found map[string]*stackContents
 }
 
@@ -34,11 +34,8 @@ type stackContents struct {
 }
 
 // withStacks tells each root with a stack what that may make. all holds every root, even one that another uses.
-func withStacks(files *loader, dirs []string, all []evaluated, roots []input.Root) []input.Root {
-	survey := stackSurvey{files: files, dirs: dirs, units: map[string]input.Root{}, found: map[string]*stackContents{}}
-	for _, root := range all {
-		survey.units[root.Dir] = root.Root
-	}
+func withStacks(files *loader, dirs []string, all map[string]*Reading, roots []input.Root) []input.Root {
+	survey := stackSurvey{files: files, dirs: dirs, units: all, found: map[string]*stackContents{}}
 	for i := range roots {
 		root := &roots[i]
 		found := survey.of(root.Dir)
@@ -73,7 +70,7 @@ func (v *stackSurvey) of(dir string) *stackContents {
 	if !v.files.isFile(name) {
 		return found
 	}
-	r := newRoot(v.files, lang.NewEvaluator(v.files.tree, dir), Options{isolated: true})
+	r := newRoot(v.files, dir, Options{isolated: true})
 	stack := r.openSettings(name, dir, nil)
 	for _, block := range slices.Backward(stack.file.Blocks) {
 		if block.Type != "unit" && block.Type != "stack" || v.isGenerated(stack, block) {
@@ -107,8 +104,9 @@ func (v *stackSurvey) ofBlock(stack *settings, block *config.Block) contents {
 	source := stack.argument(block, "source")
 	if source.Kind == lang.String && !published.IsRemote(source.Text) {
 		dir := stack.TreeName(stack.dir, source.Text)
-		if unit, isRead := v.units[dir]; isRead {
-			inner := v.of(dir)
+		if reading := v.units[dir]; reading != nil {
+			v.files.tree.DependOnView(reading.View)
+			unit, inner := reading.alone.Root, v.of(dir)
 			isForKubernetes := func(resource input.Resource) bool { return !strings.HasPrefix(resource.Type, "aws") }
 			return contents{
 				profiles:  inner.profiles != nil || hasProfile(unit) || len(unit.MoreProfiles) > 0,

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
 )
@@ -46,8 +47,8 @@ type listing struct {
 }
 
 func (l *loader) list(dir string) listing {
-	return l.listings.get(dir, func() (found listing) {
-		entries, _ := fs.ReadDir(l.tree.FS, dir)
+	return l.listings.get(l, dir, func(tree *filetext.Tree) (found listing) {
+		entries, _ := fs.ReadDir(tree.FS, dir)
 		for _, entry := range entries {
 			found.isModule = found.isModule || IsConfigFile(entry.Name())
 			if slices.Contains(holdingDirs, entry.Name()) {

@@ -10,6 +10,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/flux"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
@@ -46,6 +47,8 @@ type Unit struct {
 	mentionsPods bool
 	// snapshots are the plans and states in a file, which replace Terraform roots.
 	snapshots []input.Root
+	// reading is set if the unit only keeps a step of a Terraform root's evaluation.
+	reading *terraform.Reading
 	// unknownFolders are those that it deploys, and that may be in the tree.
 	unknownFolders []input.Folder
 }

@@ -205,6 +205,9 @@ func (d *decoder) fromYAML(from cty.Value, n *doctree.Node) *Value {
 
 // decode returns what parse makes of a text, unless an unknown hides its structure or it is malformed.
 func (c call) decode(text *Value, parse func(*decoder) (*Value, error)) *Value {
+	if v := c.decodedFile(text, parse); v != nil {
+		return v.within(text)
+	}
 	var v *Value
 	var err error
 	d := c.newDecoder(text)

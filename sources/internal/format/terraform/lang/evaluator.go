@@ -19,6 +19,8 @@ type Evaluator struct {
 	Dirs []string
 	// Problems holds the limit that stopped the work, and what callers add.
 	Problems []policy.Problem
+	// Decoded is shared with other evaluators. It may be nil.
+	Decoded *DecodedFiles
 
 	// Workspaces holds the keys of each map in which the unknown [Workspace] was looked up.
 	Workspaces []string

@@ -147,6 +147,11 @@ func readText(c call, s []string) *Value {
 	if refusal != nil {
 		return refusal
 	}
+	return fileText(source)
+}
+
+// fileText returns the whole text of a file.
+func fileText(source *filetext.Source) *Value {
 	v := NewString(string(source.Text))
 	v.At, v.Files = source.At(1, 0), []*filetext.Source{source}
 	v.composition = &composition{pieces: []piece{{text: v.Text, at: v.At, verbatim: true}}}
