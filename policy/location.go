@@ -11,6 +11,16 @@ type Location struct {
 	EndColumn int    // just past the span
 	Snippet   string // the whole line; empty if it is very long or holds a secret
 	Untracked bool   // git does not hold the file, as with standard input
+	// Tracer is set for a field that a chart rendered.
+	Tracer *Tracer
+}
+
+// A Tracer finds the chart value that made a rendered field what it is. That takes
+// more renderings, so it is asked only about the places of errors and warnings.
+type Tracer struct {
+	// Trace returns no place if the template alone decides, or if that cannot be told.
+	// isFlag is set if the release was given values on our own command line.
+	Trace func() (value Location, isFlag bool)
 }
 
 // A Locator finds a place on demand, since most places are never reported.

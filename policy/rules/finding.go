@@ -40,6 +40,8 @@ type Finding struct {
 	profile *policy.Profile
 	// object is set for a finding about an object. The copies that several clusters have of one share it.
 	object *policy.Data
+	// templates are the lines of charts that it was moved from, to point at a value.
+	templates []policy.Location
 	// cause tells apart the findings of one rule on one subject. It holds no line number and no secret.
 	cause string
 	// doubts say why the finding may not hold. [Grade] lowers it for them, and its message ends with them.

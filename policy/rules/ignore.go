@@ -14,6 +14,7 @@ func silence(findings []Finding, inventory *policy.Inventory, opts Options, comp
 	keep := func(findings []Finding) []Finding {
 		kept := slices.Grow([]Finding(nil), len(findings))
 		for _, f := range findings {
+			f.pointAtValue() // before the ignores, since a comment may be at either line
 			ignored := false
 			for _, i := range index.candidates(&f) {
 				if covers(&ignores[i], &f) {
@@ -67,7 +68,7 @@ func (s *scope) silencersOf(w *policy.Workload) string {
 
 // commentablePlaces are those where a comment silences the finding.
 func commentablePlaces(f *Finding) []policy.Location {
-	places := []policy.Location{f.At.Location, f.declaration()}
+	places := append([]policy.Location{f.At.Location, f.declaration()}, f.templates...)
 	if w := f.Workload; w != nil && w.Assumed != nil && w.Installer != nil {
 		places = append(places, policy.Locate(w.Installer.Source))
 	}

@@ -57,6 +57,8 @@ type Release struct {
 	// Values are applied in order, and Set after them. They may hold unknowns and secrets.
 	Values []*doctree.Node
 	Set    []Setting
+	// HasFlags is set if some of those are from our own --values or --set.
+	HasFlags bool
 	// Patched is set if a post-renderer changes what the chart gives.
 	Patched *policy.Doubt
 	// At is where the release is declared.

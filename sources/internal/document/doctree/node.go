@@ -199,6 +199,9 @@ func (n *Node) Locate(path ...string) policy.Location {
 		}
 	}
 	at := nearest.Span.Locate()
+	if nearest != n {
+		at.Tracer = nil // no value gave a field that is not there
+	}
 	if nearest.Sensitive {
 		at.Snippet = ""
 	}

@@ -145,6 +145,8 @@ type Span struct {
 	EndColumn    int32 // just past the span; 0 is the end of the line
 	// AtKey is set if the span starts at the key of a YAML or JSON value.
 	AtKey bool
+	// Tracer is as in [policy.Location].
+	Tracer *policy.Tracer
 }
 
 // Account returns that of the span's source.
@@ -168,11 +170,13 @@ func (s Span) Locate(...string) policy.Location {
 		return policy.Location{}
 	}
 	if s.Source.isFetched {
-		return s.Source.askedAt.Locate()
+		at := s.Source.askedAt.Locate()
+		at.Tracer = s.Tracer
+		return at
 	}
 	at := policy.Location{
 		File: s.Source.File, Untracked: s.Source.Untracked,
-		Line: max(1, int(s.Line)), Column: int(s.Column), EndColumn: int(s.EndColumn),
+		Line: max(1, int(s.Line)), Column: int(s.Column), EndColumn: int(s.EndColumn), Tracer: s.Tracer,
 	}
 	at.Snippet = s.Source.snippet(at.Line)
 	if at.Column == 0 {

@@ -36,12 +36,40 @@ type request struct {
 	Values          []byte // JSON
 	Set             []flag
 	Picks           picks
+	// Omitted are taken out of Values.
+	Omitted []omission
+	// FailsAt asks for the Needs of a place in place of the output. It may be nil.
+	FailsAt *stop
 }
 
 // A flag is the argument of one --set or --set-string.
 type flag struct {
 	Text     string
 	AsString bool
+}
+
+// An omission takes one value away, so that the chart's default holds. With AndDefault, that goes too.
+type omission struct {
+	Path       []string
+	AndDefault bool
+}
+
+func (o omission) apply(values map[string]any) {
+	last := len(o.Path) - 1
+	for _, key := range o.Path[:last] {
+		if values[key] == nil {
+			values[key] = map[string]any{}
+		}
+		inner, isMap := values[key].(map[string]any)
+		if !isMap {
+			return
+		}
+		values = inner
+	}
+	delete(values, o.Path[last])
+	if o.AndDefault {
+		values[o.Path[last]] = nil // which is how Helm is told to drop a default
+	}
 }
 
 // A choice is an unknown's value, or the result of one call of a function on it.
@@ -68,6 +96,8 @@ type rendering struct {
 	// Shortened holds the unknowns that are in a text which was cut to a length, as by trunc 63.
 	// A longer value than the stand-in may push out what follows it.
 	Shortened map[int]bool
+	// Needs holds the absent values that may be why the chart fails at a place, the likeliest first.
+	Needs []need
 }
 
 // runEngine does what "helm template" does, in the child process. It leaves out
@@ -122,6 +152,11 @@ func (result *rendering) render(r request) error {
 	if err != nil {
 		return err
 	}
+	if r.FailsAt != nil {
+		values, _ := top["Values"].(common.Values)
+		result.Needs = needsAt(*r.FailsAt, loaded, values)
+		return nil
+	}
 	result.Templates, err = engine.Engine{CustomTemplateFuncs: trial.functions()}.RenderWithContext(context.Background(), loaded, top)
 	maps.DeleteFunc(result.Templates, func(name, text string) bool {
 		return strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == ""
@@ -160,6 +195,9 @@ func (r request) values() (map[string]any, error) {
 	values := map[string]any{}
 	if err := json.Unmarshal(r.Values, &values); err != nil {
 		return nil, err
+	}
+	for _, o := range r.Omitted {
+		o.apply(values)
 	}
 	for _, set := range r.Set {
 		parse := strvals.ParseInto

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/holes"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
@@ -23,6 +24,32 @@ const (
 
 var templatePlace = lazy.Regexp(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`)
 
+// A stop is where in a chart Helm stopped.
+type stop struct {
+	// Template is the name that "# Source:" gives it.
+	Template string
+	// Line is 0 if the template ran, and its output is no YAML.
+	Line int
+}
+
+// stopOf returns the outermost place that an error of Helm names.
+func stopOf(err error) (stop, bool) {
+	named := templatePlace().FindStringSubmatch(err.Error())
+	if named == nil {
+		return stop{}, false
+	}
+	line, _ := strconv.Atoi(named[2])
+	return stop{named[1], line}, true
+}
+
+func (c chartDir) spanOf(p stop) filetext.Span {
+	source, at := c.template(p.Template)
+	if source != nil && p.Line > 0 && source.Line(p.Line) != nil {
+		return source.At(p.Line, 0)
+	}
+	return at
+}
+
 // fail records why a chart gave no manifests.
 func (x *exploration) fail(err error, release input.Release, result *input.Result) {
 	if limit, past := errors.AsType[limits.Limit](err); past {
@@ -37,12 +64,8 @@ func (x *exploration) fail(err error, release input.Release, result *input.Resul
 		why.Remedy = "correct the values of the release, or " + PipeRemedy
 	}
 	reason := err.Error()
-	if place := templatePlace().FindStringSubmatch(reason); place != nil {
-		source, at := x.chart.template(place[1])
-		if line, _ := strconv.Atoi(place[2]); source != nil && source.Line(line) != nil {
-			at = source.At(line, 0)
-		}
-		why.Origin = at
+	if place, found := stopOf(err); found {
+		why.Origin = x.chart.spanOf(place)
 	}
 	if _, unknown, _, found := holes.Cut(reason); found && unknown < len(x.values.unknowns) {
 		why.Remedy = x.values.unknowns[unknown].Remedy

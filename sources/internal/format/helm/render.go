@@ -1,8 +1,8 @@
 // Package helm renders charts with Helm's own loader and engine, and points
 // what comes out at the templates.
 //
-// The engine runs in a child process: engine.go, standins.go, functions.go and
-// calls.go are that side. It knows no unknowns, so a release that has some is rendered
+// The engine runs in a child process: engine.go, standins.go, functions.go, calls.go,
+// uses.go and needs.go are that side. It knows no unknowns, so a release that has some is rendered
 // with several stand-ins for each, and whatever differs is unknown.
 package helm
 
@@ -34,8 +34,9 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 		return absent(release)
 	}
 	chart := openChart(tree, release.Chart).askedBy(release.At)
+	isDeclared := release.At.Source != nil
 	release.At = cmp.Or(release.At, chart.span())
-	x := exploration{chart: chart, values: newEncoder(false, chart.title(), release.At)}
+	x := &exploration{chart: chart, values: newEncoder(false, chart.title(), release.At)}
 	var result input.Result
 	release.Values = append(ReadValueFiles(tree, release, &result), release.Values...)
 	files, err := x.collect(release.NoDefaults, &result)
@@ -46,18 +47,23 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 		x.fail(err, release, &result)
 		return result
 	}
-	x.request = x.values.encode(files, release)
-	x.masked = newEncoder(true, chart.title(), release.At).encode(files, release)
+	x = x.withValues(files, release)
 
-	ctx, cancel := child.WithTimeLimit(ctx)
+	limited, cancel := child.WithTimeLimit(ctx)
 	defer cancel()
 	open := x.values.anything
 	if open == nil {
-		if err := x.start(ctx); err != nil {
+		err := x.start(limited)
+		// A declared release has all its values, so one that it lacks is a fault.
+		if err != nil && !isDeclared {
+			x, err = x.supplyValues(limited, release, err)
+		}
+		if err != nil {
 			x.fail(err, release, &result)
 			return result
 		}
-		open = x.vary(ctx)
+		x.attachTracer(ctx, release)
+		open = x.vary(limited)
 	}
 	if open != nil {
 		workload := Opaque(release, cmp.Or(x.chart.name(), x.first.Chart), open)
@@ -67,6 +73,15 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 	}
 	x.report(release, &result)
 	return result
+}
+
+// withValues returns a new exploration of the same chart, whose files are in a request, with the values of a release.
+func (x *exploration) withValues(files request, release input.Release) *exploration {
+	files = request{Files: files.Files, Archive: files.Archive}
+	next := &exploration{chart: x.chart, absent: x.absent, values: newEncoder(false, x.chart.title(), release.At)}
+	next.request = next.values.encode(files, release)
+	next.masked = newEncoder(true, x.chart.title(), release.At).encode(files, release)
+	return next
 }
 
 // IsChart reports whether a name in the tree is a chart's directory or archive.

@@ -193,7 +193,7 @@ kind: shared
 func TestWhatDoesNotRender(t *testing.T) {
 	const template = "-- api/templates/a.yaml --\nkind: A\n"
 	for name, c := range map[string]struct{ files, want string }{
-		"required":    {template + `x: {{ required "set x" .Values.x }}`, "api/templates/a.yaml:2: the chart api does not render: execution error at (api/templates/a.yaml:2:6): set x"},
+		"fail":        {template + `x: {{ fail "set x" }}`, "api/templates/a.yaml:2: the chart api does not render: execution error at (api/templates/a.yaml:2:6): set x"},
 		"syntax":      {template + "\n{{ if }}", "api/templates/a.yaml:3: the chart api does not render: parse error"},
 		"not YAML":    {template + `{{ "\n\n\n\n" }}x: [`, "api/templates/a.yaml:1: the chart api does not render: the output of"},
 		"no kind":     {"-- api/templates/a.yaml --\nkind: {{ .Values.kind }}", "renders an object that has no kind"},

@@ -110,16 +110,12 @@ func (e *encoder) encode(r request, release input.Release) request {
 	for _, version := range release.APIVersions {
 		r.APIVersions = append(r.APIVersions, e.text(version))
 	}
-	values := &doctree.Node{Kind: doctree.Map}
 	for _, file := range release.Values {
 		if file != nil {
 			e.anything = cmp.Or(e.anything, file.Unknown, file.Uncertain)
 		}
-		if file.Is(doctree.Map) {
-			values = doctree.Overlay(values, file)
-		}
 	}
-	r.Values = e.node(values).AppendJSON(nil)
+	r.Values = e.node(merged(release.Values...)).AppendJSON(nil)
 	for _, set := range release.Set {
 		e.anything = cmp.Or(e.anything, set.Name.Unknown)
 		e.secrets.add(set.Name)
@@ -129,6 +125,17 @@ func (e *encoder) encode(r request, release input.Release) request {
 		}
 	}
 	return r
+}
+
+// merged lays each values file over those before it.
+func merged(files ...*doctree.Node) *doctree.Node {
+	values := &doctree.Node{Kind: doctree.Map}
+	for _, file := range files {
+		if file.Is(doctree.Map) {
+			values = doctree.Overlay(values, file)
+		}
+	}
+	return values
 }
 
 // text returns a value with a marker in each hole.

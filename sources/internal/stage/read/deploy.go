@@ -170,6 +170,7 @@ func (d *deployer) deployRelease(p *Part, release input.Release, above []step) {
 	} else {
 		if !isFetched {
 			d.Values.ApplyTo(&release)
+			release.HasFlags = len(d.Values.documents)+len(d.Values.set) > 0
 		}
 		rendered = helm.Render(d.ctx, d.tree, release)
 	}
