@@ -5,4 +5,4 @@ addon:
   # An add-on runs no Helm hook.
   fixed:
     fullnameOverride: aws-secrets-store-csi-driver-provider
-    secrets-store-csi-driver: {linux: {crds: {enabled: false}}}
+    secrets-store-csi-driver: {fullnameOverride: secrets-store-csi-driver, linux: {crds: {enabled: false}}}

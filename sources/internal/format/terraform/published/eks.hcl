@@ -18,7 +18,7 @@ variable "authentication_mode" { default = "API_AND_CONFIG_MAP" } # from version
 
 locals {
   is_21  = local.version >= 210000
-  addons = var.addons != null ? var.addons : var.cluster_addons != null ? var.cluster_addons : {}
+  addons = merge({}, var.cluster_addons, var.addons) # a conditional would turn true into "true" beside a string
 
   is_early = { for key, addon in local.addons : key => local.version >= 190000 && try(addon.before_compute, false) == true }
 }
