@@ -58,7 +58,7 @@ func (s *side) environmentReleases(dir string, clusters []string) (releases []re
 		if env == nil || len(s.opts.Helm.Files) > 0 {
 			continue
 		}
-		release := input.Release{Chart: dir, ValueFiles: []string{path.Join(dir, file)}, Context: input.Context{Origin: dir + " with " + file}}
+		release := input.Release{Chart: dir, Context: input.Context{Origin: dir + " with " + file}, GivenValues: input.GivenValues{ValueFiles: []string{path.Join(dir, file)}}}
 		releases = append(releases, read.Chart{Release: release, Environment: env})
 	}
 	return releases

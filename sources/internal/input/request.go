@@ -14,12 +14,6 @@ type Release struct {
 	Name policy.Value
 	// AssumedNamespace is the user's --namespace, for when the Context has none.
 	AssumedNamespace string
-	// TemplateNamespace, unless it is zero, is what the templates see as the release's
-	// namespace. Objects that have none still get the Context's.
-	TemplateNamespace policy.Value
-	// KubeVersion and APIVersions are Helm's flags of those names. They are known, or zero.
-	KubeVersion policy.Value
-	APIVersions []policy.Value
 	// Creates is set for a tool that only has Helm render the chart, and deploys the objects itself.
 	Creates Filter
 	Hooks   Hooks
@@ -28,6 +22,17 @@ type Release struct {
 	// Chart is a directory or archive in the tree. It is empty if the chart is
 	// remote, and then only the namespace is known.
 	Chart string
+	Remote
+	GivenValues
+	TemplateOptions
+	// Patched is set if a post-renderer changes what the chart gives.
+	Patched *policy.Doubt
+	// At is where the release is declared.
+	At filetext.Span
+}
+
+// Remote is what a release says of a chart that is not in the tree.
+type Remote struct {
 	// RemoteChart names a chart that is not in the tree, for messages.
 	RemoteChart string
 	// Address is the remote chart's repository and name, as [ChartAddress] joins them. It is empty if that is not known.
@@ -46,6 +51,10 @@ type Release struct {
 	NotFetched *policy.Doubt
 	// Remedy says how to have the remote chart's own pods checked. If it is empty, they can only be piped in.
 	Remedy string
+}
+
+// GivenValues are the values that a release lays over its chart's own.
+type GivenValues struct {
 	// ValueFiles are files of the tree, or names that start with [InChart]. They are applied before Values.
 	ValueFiles []string
 	// ValueRepositories are the URLs of the repositories that hold them, if that need not be this one.
@@ -59,10 +68,16 @@ type Release struct {
 	Set    []Setting
 	// HasFlags is set if some of those are from our own --values or --set.
 	HasFlags bool
-	// Patched is set if a post-renderer changes what the chart gives.
-	Patched *policy.Doubt
-	// At is where the release is declared.
-	At filetext.Span
+}
+
+// TemplateOptions are what a release's templates see besides its name and values.
+type TemplateOptions struct {
+	// TemplateNamespace, unless it is zero, is what the templates see as the release's
+	// namespace. Objects that have none still get the Context's.
+	TemplateNamespace policy.Value
+	// KubeVersion and APIVersions are Helm's flags of those names. They are known, or zero.
+	KubeVersion policy.Value
+	APIVersions []policy.Value
 }
 
 // Hooks says which of a chart's hooks are run. The zero Hooks runs all but the tests, as Helm does.

@@ -188,8 +188,9 @@ func (a *application) release(source *doctree.Node, chart string) input.Release 
 	options := source.Get("helm")
 	release := input.Release{
 		Context: a.Context, Name: a.name, Chart: chart, At: a.at,
-		OptionalValueFiles: options.Scalar("ignoreMissingValueFiles") == "true",
-		TemplateNamespace:  value(options, "namespace"), Creates: a.creates,
+		Creates:         a.creates,
+		TemplateOptions: input.TemplateOptions{TemplateNamespace: value(options, "namespace")},
+		GivenValues:     input.GivenValues{OptionalValueFiles: options.Scalar("ignoreMissingValueFiles") == "true"},
 	}
 	if name := value(options, "releaseName"); !name.Is("") {
 		release.Name = name

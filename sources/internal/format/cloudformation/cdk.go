@@ -82,7 +82,7 @@ func (t *template) unresolved(why *policy.Doubt) {
 func (t *template) addChart(resource *doctree.Node, doubt *policy.Doubt) {
 	release := input.Release{
 		Context: t.context(doubt), Name: t.Text(t.name(resource, "Release"), "Release"), At: resource.Span,
-		RemoteChart: cmp.Or(t.Text(t.property(resource, "Chart"), "Chart").String(), resource.Key),
+		Remote: input.Remote{RemoteChart: cmp.Or(t.Text(t.property(resource, "Chart"), "Chart").String(), resource.Key)},
 	}
 	release.Origin = "release " + release.Name.String() + " in " + release.Origin
 	if namespace := t.Text(t.property(resource, "Namespace"), "Namespace"); !namespace.Is("") {

@@ -174,7 +174,7 @@ var trialContext = input.Context{Namespace: policy.Known("apps")}
 
 // describe returns what the description of a chart gives.
 func (c trial) describe(name, version string) []input.Document {
-	release := input.Release{Context: trialContext, Name: policy.Known(c.release), Values: []*doctree.Node{c.values}}
+	release := input.Release{Context: trialContext, Name: policy.Known(c.release), GivenValues: input.GivenValues{Values: []*doctree.Node{c.values}}}
 	if c.alias != "" {
 		release, _ = Dependency(release, (*doctree.Node)(nil).With(doctree.NewString(c.alias, filetext.Span{}), "alias"))
 	}

@@ -93,8 +93,10 @@ func TestSettings(t *testing.T) {
 		{name: "l[60000]", value: "x"},
 	} {
 		values, open := userValues(input.Release{
-			Values: []*doctree.Node{readertest.Parse(t, "{a: {b: 1}, l: [{k: 1}, 2]}")},
-			Set:    []input.Setting{{Name: policy.Known(c.name), Value: text(c.value), AsString: c.asString}},
+			GivenValues: input.GivenValues{
+				Values: []*doctree.Node{readertest.Parse(t, "{a: {b: 1}, l: [{k: 1}, 2]}")},
+				Set:    []input.Setting{{Name: policy.Known(c.name), Value: text(c.value), AsString: c.asString}},
+			},
 		})
 		if c.want == "" {
 			if open == nil || strings.Contains(open.Cause, "hush") {
@@ -139,7 +141,7 @@ func TestOddValues(t *testing.T) {
 		}
 		for path := range paths {
 			for _, value := range odd {
-				result, _ := Chart(input.Release{Address: "a/" + name, Values: []*doctree.Node{(*doctree.Node)(nil).With(value, strings.Split(path, ".")...)}})
+				result, _ := Chart(input.Release{Remote: input.Remote{Address: "a/" + name}, GivenValues: input.GivenValues{Values: []*doctree.Node{(*doctree.Node)(nil).With(value, strings.Split(path, ".")...)}}})
 				for _, document := range result.Documents {
 					found, _ := manifest.Read(document)
 					printed := strings.Join(readertest.Describe(input.Result{Problems: found.Problems, Unresolved: found.Unresolved}), "")

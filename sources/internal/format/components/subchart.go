@@ -68,8 +68,9 @@ func (in *installation) asWritten(name string) string {
 // Chart.yaml. The caller fills in which chart and version that names. It reports false if the dependency is turned off.
 func Dependency(parent input.Release, declared *doctree.Node) (input.Release, bool) {
 	release := input.Release{
-		Context: parent.Context, Name: parent.Name, TemplateNamespace: parent.TemplateNamespace, Creates: parent.Creates, Hooks: parent.Hooks,
-		Subchart: cmp.Or(declared.Scalar("alias"), declared.Scalar("name")),
+		Context: parent.Context, Name: parent.Name, Creates: parent.Creates, Hooks: parent.Hooks,
+		Remote:          input.Remote{Subchart: cmp.Or(declared.Scalar("alias"), declared.Scalar("name"))},
+		TemplateOptions: input.TemplateOptions{TemplateNamespace: parent.TemplateNamespace},
 	}
 	values, open := userValues(parent)
 	if open != nil {

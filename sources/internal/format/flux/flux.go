@@ -100,9 +100,11 @@ func readRelease(doc input.Document) input.Result {
 	}
 	release := input.Release{
 		Context: doc.Within("HelmRelease "+name.String(), namespace), Name: releaseName, At: span(doc.Root),
-		RemoteChart: cmp.Or(value(chart, "chart").String(), value(spec, "chartRef", "name").String(), "(unknown)"),
-		Chart:       localPath(chart.Get("sourceRef"), chart.Get("chart")),
-		Source:      sourceOf(doc, chart.Get("sourceRef")), Hooks: hooks(spec),
+		Chart:  localPath(chart.Get("sourceRef"), chart.Get("chart")),
+		Source: sourceOf(doc, chart.Get("sourceRef")), Hooks: hooks(spec),
+		Remote: input.Remote{
+			RemoteChart: cmp.Or(value(chart, "chart").String(), value(spec, "chartRef", "name").String(), "(unknown)"),
+		},
 	}
 	if release.Chart == "" {
 		release.ChartSource, release.Version = sourceOf(doc, cmp.Or(chart.Get("sourceRef"), spec.Get("chartRef"))), value(chart, "version")

@@ -98,7 +98,7 @@ func TestUnknownsAndSecretsAreFollowed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := treeOf("-- api/values.yaml --\n" + defaults + "\n-- api/templates/a.yaml --\nkind: A\nx: " + c.template)
-			document := rendered(t, tree, input.Release{Values: valuesWith(t, c.values)}, 1).Documents[0]
+			document := rendered(t, tree, input.Release{GivenValues: input.GivenValues{Values: valuesWith(t, c.values)}}, 1).Documents[0]
 			if got := sketch(document.Root.Get("x")); got != c.want || document.Uncertain != nil {
 				t.Errorf("got %s, want %s; uncertain: %v", got, c.want, document.Uncertain)
 			}
@@ -114,7 +114,7 @@ flag: false
 kind: Always
 ---
 kind: {{ if .Values.flag }}With{{ else }}Without{{ end }}
-`), input.Release{Set: []input.Setting{{Name: policy.Known("flag"), Value: doctree.NewUnknown(noValue, filetext.Span{})}}}, 3)
+`), input.Release{GivenValues: input.GivenValues{Set: []input.Setting{{Name: policy.Known("flag"), Value: doctree.NewUnknown(noValue, filetext.Span{})}}}}, 3)
 	for _, document := range result.Documents {
 		if kind := document.Root.Scalar("kind"); (document.Uncertain == noValue) == (kind == "Always") {
 			t.Errorf("%s: uncertain is %v", kind, document.Uncertain)
@@ -140,12 +140,12 @@ kind: A
 x: {{ .Values.pod.hostNetwork }}{{ .Values.empty.privileged }}
 `)
 	for name, release := range map[string]input.Release{
-		"a whole file":       {Values: []*doctree.Node{doctree.NewUnknown(noValue, filetext.Span{})}},
-		"an open file":       {Values: valuesWith(t, "{a: b, more: 1}")},
-		"a map with fields":  {Values: valuesWith(t, `{pod: "?"}`)},
-		"a map read by name": {Values: valuesWith(t, `{empty: "?"}`)},
-		"under a later file": {Values: append(valuesWith(t, `{pod: "?"}`), valuesWith(t, "{pod: {a: b}}")...)},
-		"a setting's name":   {Set: []input.Setting{{Name: policy.Value{Unknown: noValue}, Value: doctree.NewString("x", filetext.Span{})}}},
+		"a whole file":       {GivenValues: input.GivenValues{Values: []*doctree.Node{doctree.NewUnknown(noValue, filetext.Span{})}}},
+		"an open file":       {GivenValues: input.GivenValues{Values: valuesWith(t, "{a: b, more: 1}")}},
+		"a map with fields":  {GivenValues: input.GivenValues{Values: valuesWith(t, `{pod: "?"}`)}},
+		"a map read by name": {GivenValues: input.GivenValues{Values: valuesWith(t, `{empty: "?"}`)}},
+		"under a later file": {GivenValues: input.GivenValues{Values: append(valuesWith(t, `{pod: "?"}`), valuesWith(t, "{pod: {a: b}}")...)}},
+		"a setting's name":   {GivenValues: input.GivenValues{Set: []input.Setting{{Name: policy.Value{Unknown: noValue}, Value: doctree.NewString("x", filetext.Span{})}}}},
 	} {
 		release.Chart = "api"
 		result := Render(t.Context(), tree, release)
@@ -158,7 +158,7 @@ x: {{ .Values.pod.hostNetwork }}{{ .Values.empty.privileged }}
 func TestFailureQuotesNoSecretOrMarker(t *testing.T) {
 	tree := treeOf("-- api/templates/a.yaml --\n{{ fail (print \"bad \" .Values.text) }}")
 	for values, want := range map[string]string{`{text: hush1}`: "left out", `{text: "?"}`: "bad (unknown)"} {
-		got := trouble(Render(t.Context(), tree, input.Release{Chart: "api", Values: valuesWith(t, values)}))
+		got := trouble(Render(t.Context(), tree, input.Release{Chart: "api", GivenValues: input.GivenValues{Values: valuesWith(t, values)}}))
 		if !strings.Contains(got, want) || strings.Contains(got, "hush") {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -97,8 +97,13 @@ values: {{ toJson .Values }}
 kind: Notes
 `)
 	result := rendered(t, tree, input.Release{
-		AssumedNamespace: "shop", ValueFiles: []string{"file.yaml", "absent.yaml"}, OptionalValueFiles: true,
-		Values: []*doctree.Node{parse(t, "{c: inline, d: inline, gone: null}")}, Set: settings(t, `d=x\,y,e={1,true}`),
+		AssumedNamespace: "shop",
+		GivenValues: input.GivenValues{
+			ValueFiles:         []string{"file.yaml", "absent.yaml"},
+			OptionalValueFiles: true,
+			Values:             []*doctree.Node{parse(t, "{c: inline, d: inline, gone: null}")},
+			Set:                settings(t, `d=x\,y,e={1,true}`),
+		},
 	}, 1)
 	root := result.Documents[0].Root
 	want := `{"a":"chart","b":"file","c":"inline","d":"x,y","deep":{"kept":"chart","set":"file"},"e":[1,true]}`
@@ -180,7 +185,7 @@ kind: shared
 		t.Errorf("claims: %v", result.Claims)
 	}
 
-	result = Render(t.Context(), tree, input.Release{Chart: "api", Set: settings(t, "unused.enabled=true")})
+	result = Render(t.Context(), tree, input.Release{Chart: "api", GivenValues: input.GivenValues{Set: settings(t, "unused.enabled=true")}})
 	if got := trouble(result); len(result.Documents) != 3 || !strings.HasPrefix(got, "api/Chart.yaml:8: the chart api depends on unused") {
 		t.Errorf("with a missing dependency: %d documents, %s", len(result.Documents), got)
 	}
@@ -234,8 +239,8 @@ func TestChartsThatGiveNoDocuments(t *testing.T) {
 	tree := treeOf("-- api/Chart.yaml --\n{apiVersion: v2, name: api, version: 1.0.0, type: library}\n-- api/templates/a.yaml --\nkind: A")
 	rendered(t, tree, input.Release{}, 0)
 	for want, release := range map[string]input.Release{
-		"opaque HelmRelease/default/redis: the chart repo/redis is not": {Chart: "repo/redis", RemoteChart: "repo/redis"},
-		"opaque HelmRelease/shop/cache: ":                               {RemoteChart: "redis", Name: policy.Known("cache"), Context: input.Context{Namespace: policy.Known("shop")}},
+		"opaque HelmRelease/default/redis: the chart repo/redis is not": {Chart: "repo/redis", Remote: input.Remote{RemoteChart: "repo/redis"}},
+		"opaque HelmRelease/shop/cache: ":                               {Name: policy.Known("cache"), Context: input.Context{Namespace: policy.Known("shop")}, Remote: input.Remote{RemoteChart: "redis"}},
 		":0: the chart typo is not in the repository":                   {Chart: "typo"},
 	} {
 		if got := trouble(Render(t.Context(), tree, release)); !strings.HasPrefix(got, want) {

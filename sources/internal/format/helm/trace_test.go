@@ -84,7 +84,7 @@ func TestTrace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := treeOf(tracedChart + "-- prod.yaml --\n" + c.values)
-			result := rendered(t, tree, input.Release{ValueFiles: []string{"common.yaml", "prod.yaml"}}, 1)
+			result := rendered(t, tree, input.Release{GivenValues: input.GivenValues{ValueFiles: []string{"common.yaml", "prod.yaml"}}}, 1)
 			if got := traced(result.Documents[0].Root, c.field); strings.TrimSpace(got.Snippet) != c.want {
 				t.Errorf("got %q at %s, want %q", got.Snippet, got, c.want)
 			}
@@ -103,11 +103,15 @@ func TestTraceOfSettings(t *testing.T) {
 	source := filetext.NewSource("main.tf", []byte("image\nunknown\nhush\n"))
 	secret := doctree.NewString("true", source.At(3, 0))
 	secret.Sensitive = true
-	result := rendered(t, treeOf(tracedChart), input.Release{Set: []input.Setting{
-		{Name: policy.Known("image"), Value: doctree.NewString("a", source.At(1, 0))},
-		{Name: policy.Known("name"), Value: doctree.NewUnknown(&policy.Doubt{Kind: policy.Unset}, source.At(2, 0))},
-		{Name: policy.Known("socket"), Value: secret},
-	}}, 1)
+	result := rendered(t, treeOf(tracedChart), input.Release{
+		GivenValues: input.GivenValues{
+			Set: []input.Setting{
+				{Name: policy.Known("image"), Value: doctree.NewString("a", source.At(1, 0))},
+				{Name: policy.Known("name"), Value: doctree.NewUnknown(&policy.Doubt{Kind: policy.Unset}, source.At(2, 0))},
+				{Name: policy.Known("socket"), Value: secret},
+			},
+		},
+	}, 1)
 	if got := traced(result.Documents[0].Root, "spec.volumes.1"); got.File != "main.tf" || got.Line != 3 || got.Snippet != "" {
 		t.Errorf("got %q at %s, want main.tf:3 without its text", got.Snippet, got)
 	}

@@ -79,8 +79,12 @@ func (s *scope) release(k, chart *doctree.Node) input.Release {
 	name := field(chart, "name").Value()
 	release := input.Release{
 		Name: policy.Known(cmp.Or(field(chart, "releaseName").Scalar(), "release-name")), At: chart.Span,
-		TemplateNamespace: cmp.Or(field(chart, "namespace"), s.namespace).Value(), KubeVersion: field(chart, "kubeVersion").Value(),
-		Creates: createdBy(chart), Remedy: s.pipeRemedy("--enable-helm "),
+		Creates: createdBy(chart),
+		Remote:  input.Remote{Remedy: s.pipeRemedy("--enable-helm ")},
+		TemplateOptions: input.TemplateOptions{
+			TemplateNamespace: cmp.Or(field(chart, "namespace"), s.namespace).Value(),
+			KubeVersion:       field(chart, "kubeVersion").Value(),
+		},
 	}
 	if relative := chartPath(k, chart); !path.IsAbs(relative) {
 		release.Chart = path.Join(s.dir, relative)

@@ -21,7 +21,12 @@ func TestFetchedChartReplacesItsDescription(t *testing.T) {
 	}
 	repository, chart := policy.Known("https://kubernetes-sigs.github.io/metrics-server"), policy.Known("metrics-server")
 	release := input.Release{
-		Name: chart, RemoteChart: chart.Text, Address: input.ChartAddress(repository, chart), Download: input.ChartDownload(repository, chart, policy.Value{}),
+		Name: chart,
+		Remote: input.Remote{
+			RemoteChart: chart.Text,
+			Address:     input.ChartAddress(repository, chart),
+			Download:    input.ChartDownload(repository, chart, policy.Value{}),
+		},
 	}
 	failing := func(reason error) remote.Func {
 		return func(source remote.Source) (remote.Fetched, error) {
