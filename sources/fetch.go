@@ -33,12 +33,13 @@ func newFetcher(ctx context.Context, opts *Options) (*fetch.Fetcher, error) {
 	})
 }
 
-// mountFetched lets the side's readers ask for remote sources, if the options do.
+// mountFetched lets the side's readers ask for the clone's other commits, and for remote sources if the options do.
 func (s *side) mountFetched(ctx context.Context) {
 	if s.fetcher == nil {
+		s.files.Tree.FS = s.files.Status.Commits.Mount(s.fs)
 		return
 	}
-	s.files.Tree.FS = s.fetcher.Mount(s.fs)
+	s.files.Tree.FS = s.files.Status.Commits.Mount(s.fetcher.Mount(s.fs))
 	if s.isBase() {
 		s.files.Tree.Fetcher = s.fetcher.ForBase(ctx)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -44,6 +45,8 @@ func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {
 		Environ: s.opts.Terraform.Environ, Workspace: s.opts.Terraform.Workspace, WithoutDefaults: s.withoutDefaults,
 		IsThisRepository: s.files.Status.IsThisRepository, IsExcluded: s.search(nil, nil).IsExcluded,
 	}
+	opts.OwnCommit = s.files.Status.Commits.Find
+	opts.AllDirs = func() []string { return discover.Find(s.search([]string{"."}, nil)).Dirs[input.RootUnit] }
 	if cluster != nil {
 		opts.Cluster, opts.Workspace = cluster.Name, cmp.Or(opts.Workspace, cluster.Workspace)
 	}

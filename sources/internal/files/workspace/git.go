@@ -49,6 +49,8 @@ func git(ctx context.Context, root string, args ...string) (string, error) {
 
 // A Status says what git holds and ignores. Without git it holds everything and ignores nothing.
 type Status struct {
+	Commits *Commits
+
 	tracked, ignored map[string]bool
 	// remotes returns the names of the hosted repositories that this one is a clone of.
 	remotes func() []string
@@ -56,7 +58,7 @@ type Status struct {
 
 // ReadStatus asks git about the repository at root, if it is one.
 func ReadStatus(ctx context.Context, root string) *Status {
-	status := &Status{remotes: sync.OnceValue(func() []string { return remoteNames(ctx, root) })}
+	status := &Status{Commits: newCommits(ctx, root), remotes: sync.OnceValue(func() []string { return remoteNames(ctx, root) })}
 	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
 		return status
 	}

@@ -17,13 +17,11 @@ func (m *instance) collect() {
 	if !m.Spend((len(m.module.Variables) + len(m.module.Resources) + len(m.module.Calls)) / 8) {
 		return
 	}
-	for _, variable := range m.module.Variables {
-		// Evaluating a sensitive variable hides its lines, which a finding about another value could show.
-		if variable.IsSecret() && !m.opts.clustersOnly {
-			m.value(variable)
-		}
-	}
+	m.hideSecrets()
 	for _, resource := range m.module.Resources {
+		if m.isUpstream() && needOf(resource) == always {
+			continue // its own evaluation gives its clusters and workloads
+		}
 		if m.opts.clustersOnly && !strings.HasSuffix(resource.Labels[0], "_eks_cluster") && !strings.HasSuffix(resource.Labels[0], "_fargate_profile") {
 			continue
 		}
@@ -54,6 +52,15 @@ func (m *instance) collect() {
 				m.addIdleCall(call)
 			}
 		})
+	}
+}
+
+// hideSecrets evaluates each sensitive variable. That hides its lines, which a finding about another value could show.
+func (m *instance) hideSecrets() {
+	for _, variable := range m.module.Variables {
+		if variable.IsSecret() && !m.opts.clustersOnly {
+			m.value(variable)
+		}
 	}
 }
 
@@ -100,6 +107,7 @@ func (m *instance) collectContext() {
 		if len(problems) == 0 && !r.lostBlock { // what is malformed may hold a reference
 			r.addOrder()
 		}
+		r.addUpstreams()
 		if len(problems) > 0 || r.lostBlock || r.Stopped() {
 			r.noteWhatIsLost()
 		}

@@ -54,6 +54,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 	roots := make([]input.Root, len(environments))
 	parallel.Each(len(roots), func(i int) {
 		own := opts
+		own.environment = environments[i].Name
 		own.Workspace, own.Variables = cmp.Or(opts.Workspace, environments[i].Workspace), nil
 		for _, file := range environments[i].VarFiles {
 			own.Variables, own.ownFile = append(own.Variables, Variable{File: file}), file

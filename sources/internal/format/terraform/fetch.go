@@ -42,7 +42,7 @@ func (r *root) prefetch(s *site) {
 		return
 	}
 	for _, call := range s.module.Calls {
-		if module, err := remoteModule(call, call.Literal("source")); err == nil && isFetchable(module.Address) {
+		if module, err := remoteModule(call, call.Literal("source")); err == nil && isFetchable(module.Address) && r.ownModule(module.Address) == "" {
 			r.Tree.Prefetch(module)
 		}
 	}

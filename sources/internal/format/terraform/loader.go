@@ -26,6 +26,7 @@ type parsed struct {
 	files    cache[*config.File]
 	settings cache[*config.File]
 	listings cache[listing]
+	states   cache[[]state]
 	decoded  lang.DecodedFiles
 }
 

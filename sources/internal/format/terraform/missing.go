@@ -57,7 +57,7 @@ func (r *root) findLocalCopy(s *site, source string) {
 			return // it wraps a namesake in another repository
 		}
 	}
-	if s.module != nil && !sharesBlock(s.module, r.files.module(dir)) {
+	if s.module != nil && !s.isFromGit && !sharesBlock(s.module, r.files.module(dir)) {
 		return // what is installed shows that only the name is the same
 	}
 	localCopy := &site{parent: s.parent, key: s.key, level: s.level, at: s.at}

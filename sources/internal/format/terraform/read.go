@@ -39,6 +39,10 @@ type Options struct {
 	IsThisRepository func(url string) bool
 	// RepositoryOf returns the top of the clone that holds a directory. If it is nil, that is the top of the tree.
 	RepositoryOf func(dir string) string
+	// AllDirs returns the directories of the whole repository that may be roots. If it is nil, those are the ones that are read.
+	AllDirs func() []string
+	// OwnCommit returns the directory in the tree that holds a repository at a ref, if it is this one and the clone has the ref. It may be nil.
+	OwnCommit func(url, ref string) (dir string, isBranch bool)
 	// IsExcluded reports whether the user leaves a file out. It may be nil.
 	IsExcluded func(name string) bool
 	// Listed is what the configuration's clusters have taken of the roots.
@@ -58,6 +62,11 @@ type Options struct {
 	flipsBooleans bool
 	// isolated leaves the outputs of other roots unknown.
 	isolated bool
+	// given are the Variables that the user gave, and environment names the one that is being evaluated.
+	given       []Variable
+	environment string
+	// prefix starts the addresses in an upstream.
+	prefix string
 	// ownFile is the last var file of the environment that is being evaluated.
 	ownFile string
 	// maybeFiles are var files that may or may not apply, for the reason maybe.
@@ -93,6 +102,10 @@ type reader struct {
 func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return isUnder(dir, ".terragrunt-cache") })
+	opts.given = opts.Variables
+	if opts.AllDirs == nil {
+		opts.AllDirs = func() []string { return dirs }
+	}
 	r := reader{tree: tree, parsed: &parsed{}, opts: opts, dirs: dirs}
 	// What a root makes may depend on which others there are.
 	among := fmt.Sprintf(" among %x", sha256.Sum256([]byte(strings.Join(dirs, "\x00"))))

@@ -33,6 +33,8 @@ func (m *instance) resourceValue(d *config.Declaration, rep *repetition) *lang.V
 		switch {
 		case v == nil && resourceType == "data.aws_iam_policy_document" && strings.HasSuffix(name, "json"):
 			v = m.policyText(d, rep, reference, name)
+		case v == nil && resourceType == "data.terraform_remote_state" && name == "outputs":
+			v = m.once(rep.address+".outputs()", m.at, func() *lang.Value { return m.remoteOutputs(configured, reference) })
 		case v == nil:
 		case isSecretAttribute(resourceType, name):
 			v = m.MarkSensitive(v)

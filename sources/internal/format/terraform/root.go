@@ -39,6 +39,9 @@ type root struct {
 	spareFiles []string
 	// lostBlock is set if a resource or a module call was passed over because it is declared twice.
 	lostBlock bool
+	upstreams *upstreams
+	// main is the root module of an upstream, whose resources are collected only if an output refers to one.
+	main *instance
 
 	// later collects what is needed only beside a profile, and afterwards asks the providers.
 	later, afterwards []func()
@@ -105,7 +108,8 @@ func newRoot(files *loader, dir string, opts Options) *root {
 			Root: input.Root{Dir: dir}, uses: map[string]bool{},
 			variableUse: variableUse{variables: map[string]bool{}, opened: map[string]*policy.Doubt{}},
 		},
-		claims: map[string]bool{},
+		claims:    map[string]bool{},
+		upstreams: &upstreams{byKey: map[upstreamKey]*root{}, owners: map[string]*root{}},
 		moduleTree: moduleTree{
 			modules: map[string]bool{}, installed: readInstalled(files.tree, dir),
 			adopted: map[*config.Module]bool{}, needs: map[*config.Module]need{}, surveyed: map[*config.Module]contents{},
@@ -147,8 +151,11 @@ func (r *root) rootSite(module *config.Module, dir string) *site {
 
 // evaluateModule collects the resources of a root module.
 func (r *root) evaluateModule(s *site, unit unitInputs) {
-	m := &instance{root: r, site: s, top: s.at}
-	if r.needOfModule(s) == always {
+	m := &instance{root: r, site: s, top: s.at, prefix: r.opts.prefix, doubt: unit.excluded}
+	if r.isUpstream() {
+		m.argument, r.main = r.rootArguments(s, unit), m
+		m.hideSecrets()
+	} else if r.needOfModule(s) == always {
 		m.argument = r.rootArguments(s, unit)
 		m.collect()
 		m.collectContext()
@@ -160,6 +167,9 @@ func (r *root) evaluateModule(s *site, unit unitInputs) {
 		r.Problems = problems
 	}
 }
+
+// isUpstream reports whether the root is evaluated only for another, which reads its outputs.
+func (r *root) isUpstream() bool { return r.opts.prefix != "" }
 
 func (r *root) finish() evaluated {
 	r.Found.Problems, r.Found.Claims = r.Problems, slices.Sorted(maps.Keys(r.claims))

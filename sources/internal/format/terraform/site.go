@@ -24,6 +24,8 @@ type site struct {
 	dir    string
 	// standIn is set if the module is ours, and dir is then its name.
 	standIn bool
+	// isFromGit is set if the module is this repository's, at another commit.
+	isFromGit bool
 	// refused is set if the call is reported as a problem.
 	refused bool
 	// notFetched says why --fetch did not get the module.
@@ -84,6 +86,9 @@ func (r *root) callee(parent *site, call *config.Declaration, source string) *si
 		call.Arguments["source"].Hide()
 	}
 	if s.module == nil && !s.refused && !isLocalSource(source) {
+		r.useOwnModule(s, source)
+	}
+	if s.module == nil && !s.refused && !isLocalSource(source) {
 		r.fetchCall(s, call, source)
 	}
 	if s.module == nil && !s.refused && !isLocalSource(source) {
@@ -91,6 +96,7 @@ func (r *root) callee(parent *site, call *config.Declaration, source string) *si
 	}
 	if !s.refused && !isLocalSource(source) {
 		r.findLocalCopy(s, source)
+		r.noteUnreleased(s)
 	}
 	for above := parent; above != nil && s.module != nil; above = above.parent {
 		if above.dir == s.dir && above.standIn == s.standIn {

@@ -14,7 +14,12 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
-const terragruntFile = "terragrunt.hcl"
+const (
+	terragruntFile = "terragrunt.hcl"
+	// A stack writes these two beside each of its units: one that is merged over the unit, and one that holds its values.
+	autoIncludeFile = "terragrunt.autoinclude.hcl"
+	valuesFile      = "terragrunt.values.hcl"
+)
 
 const unitPlanRemedy = "check a plan: terragrunt plan -out PLAN && terragrunt show -json PLAN > plan.json"
 
@@ -30,6 +35,8 @@ type unitInputs struct {
 	generated              []generatedFile
 	// unknowns are the values of the variables that stand for the unknown parts of generated files.
 	unknowns map[string]*lang.Value
+	// excluded is set if the unit may never be applied.
+	excluded *policy.Doubt
 }
 
 // evaluateUnit evaluates the module that a Terragrunt unit deploys.
@@ -53,7 +60,13 @@ func (r *root) evaluateUnit() {
 	at.HideSecret(source.Text)
 	if isLocal {
 		r.useDir(s, r.TreeName(r.Dir, source.Text))
-	} else if r.Tree.CanFetch() && source.Kind == lang.String && !source.IsSecret() {
+	} else if isText(source) {
+		r.useOwnModule(s, source.Text)
+	}
+	if s.isFromGit {
+		r.findLocalCopy(s, source.Text)
+		r.noteUnreleased(s)
+	} else if !isLocal && isText(source) && r.Tree.CanFetch() {
 		describe := func() published.Call { return unit.describeCall(source.Text) }
 		r.fetch(s, describe, remote.Source{Kind: remote.Module, Address: source.Text}, unitPlanRemedy)
 	}
@@ -89,6 +102,9 @@ func (r *root) evaluateUnit() {
 	default:
 		r.addMissing(s, "the source of "+unit.name, call, unitPlanRemedy)
 	}
+	if r.isUpstream() {
+		return // the outputs that are asked for are the module's
+	}
 	code.setOverridesAside()
 	own = code.addTo(own)
 	if own.Files > 0 {
@@ -113,10 +129,10 @@ func (s *settings) evaluate(module *site, code *generatedCode) {
 		s.copied = module.dir
 	}
 	// A unit with only irrelevant resources is not worth its inputs.
-	if s.needOfModule(module) != always {
+	if !s.isUpstream() && s.needOfModule(module) != always {
 		return
 	}
-	passed := unitInputs{values: s.inputs(), generated: s.generatedFiles(), unknowns: code.unknowns}
+	passed := unitInputs{values: s.inputs(), generated: s.generatedFiles(), unknowns: code.unknowns, excluded: s.exclusion()}
 	passed.arguments, passed.environment = s.extraArguments()
 	// Terragrunt's own paths start at the unit, and Terraform's in the copy.
 	if s.copied != "" {
@@ -137,6 +153,8 @@ type settings struct {
 	child   *settings
 	include *config.Block
 	parents []*settings
+	// over is the file that is merged over this one, once it has been read.
+	over *settings
 	// lost is set if a file that this one includes cannot be found.
 	lost *policy.Doubt
 }
@@ -214,7 +232,23 @@ func (s *settings) layers() []*settings {
 			layers = append(layers, parent)
 		}
 	}
-	return append(layers, s)
+	layers = append(layers, s)
+	if over := s.autoIncluded(); over != nil {
+		layers = append(layers, over)
+	}
+	return layers
+}
+
+// unit returns the file that includes this one, or else this one.
+func (s *settings) unit() *settings { return cmp.Or(s.child, s) }
+
+// autoIncluded returns the file that is merged over a unit, or nil.
+func (s *settings) autoIncluded() *settings {
+	name := path.Join(s.dir, autoIncludeFile)
+	if s.over == nil && s.child == nil && isUnitFile(s.name) && s.files.isFile(name) {
+		s.over = s.openSettings(name, s.dir, s)
+	}
+	return s.over
 }
 
 // source returns the module's source and its place, or nil if it has none.
@@ -222,7 +256,7 @@ func (s *settings) source() (source *lang.Value, at filetext.Span) {
 	for _, layer := range s.layers() {
 		if block := layer.file.Block.Block("terraform"); block != nil && block.Arguments["source"].Syntax != nil {
 			source, at = layer.eval(block.Arguments["source"], "terraform.source"), block.Arguments["source"].Span()
-			if layer != s {
+			if layer.include != nil {
 				at = layer.include.At
 			}
 		}
@@ -266,6 +300,9 @@ func (s *settings) inputs() *lang.Value {
 		default:
 			merged = merge(inherited, merged)
 		}
+	}
+	if over := s.autoIncluded(); over != nil && over.ownInputs() != nil {
+		merged = merge(merged, over.ownInputs())
 	}
 	return merged
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
@@ -44,8 +46,12 @@ func (s *settings) resolve(names []string) (*lang.Value, int) {
 		if expression, set := s.localExpressions()[label]; set {
 			return s.eval(expression, "local."+label), 2
 		}
-	case "dependency", "feature", "values":
-		// Mock outputs are for a first plan, and are not what will be deployed.
+	case "dependency":
+		return s.dependencies(), 1
+	case "feature", "values":
+		if name := path.Join(s.dir, valuesFile); names[0] == "values" && s.files.isFile(name) {
+			return s.once("the file "+name, filetext.Span{}, func() *lang.Value { return s.valuesIn(name) }), 1
+		}
 		return s.Refer(lang.Reference{Kind: policy.AfterApply, Path: names[0], Predicate: "is known only when Terragrunt runs", Remedy: inputRemedy}), 1
 	case "include":
 		for _, parent := range s.includes() {
@@ -70,6 +76,8 @@ func (s *settings) exposed() *lang.Value {
 				return s.locals()
 			case "inputs":
 				return s.inputs()
+			case "dependency":
+				return s.dependencies()
 			case "generate":
 				return s.exposedGenerators()
 			case "terraform":
@@ -105,6 +113,14 @@ func (s *settings) call(name string, args []*lang.Value) *lang.Value {
 	case "get_terraform_commands_that_need_vars", "get_terraform_commands_that_need_locking",
 		"get_terraform_commands_that_need_input", "get_terraform_commands_that_need_parallelism":
 		return s.commandsThatNeed(strings.TrimPrefix(name, "get_terraform_commands_that_need_"))
+	case "mark_as_read":
+		return first
+	case "deep_merge":
+		return s.mergeAllDeep(args)
+	case "constraint_check":
+		if result := checkConstraint(args); result != nil {
+			return result
+		}
 	case "find_in_parent_folders", "read_terragrunt_config", "read_tfvars_file", "get_env":
 		if first.Kind != lang.String || first.IsSecret() {
 			why := s.Doubt(policy.NotEvaluated, name+"() in "+s.name, "the argument of "+name+"() is not a plain string", inputRemedy, first.At)
@@ -112,7 +128,7 @@ func (s *settings) call(name string, args []*lang.Value) *lang.Value {
 		}
 		return s.callWithName(name, first.Text, args[min(1, len(args)):])
 	}
-	if strings.HasPrefix(name, "get_") || name == "run_cmd" || name == "sops_decrypt_file" {
+	if strings.HasPrefix(name, "get_") || slices.Contains([]string{"run_cmd", "sops_decrypt_file", "mark_glob_as_read", "constraint_check"}, name) {
 		ref := name + "()"
 		if len(args) > 0 {
 			// The arguments may hold a secret, so the value that is being evaluated tells two calls apart.
@@ -156,6 +172,11 @@ func (s *settings) callWithName(function, name string, fallback []*lang.Value) *
 }
 
 func (s *settings) readVariables(name string) *lang.Value {
+	return s.Call(lang.Scope{}, name, "jsonencode", s.valuesIn(name))
+}
+
+// valuesIn returns a file of plain values as an object.
+func (s *settings) valuesIn(name string) *lang.Value {
 	file := s.files.variables(name)
 	if file.Problem != nil {
 		return s.report(file.Problem.Origin, file.Problem.Fix, file.Problem.Message)
@@ -164,7 +185,31 @@ func (s *settings) readVariables(name string) *lang.Value {
 	for _, key := range slices.Sorted(maps.Keys(file.Arguments)) {
 		members = append(members, lang.Member(key, s.Eval(file.Arguments[key], lang.Scope{}, key+" of "+name)))
 	}
-	return s.Call(lang.Scope{}, name, "jsonencode", s.Collect(lang.Object, members))
+	return s.Collect(lang.Object, members)
+}
+
+// mergeAllDeep is deep_merge, which passes over a null.
+func (s *settings) mergeAllDeep(args []*lang.Value) *lang.Value {
+	merged := s.Collect(lang.Object, nil)
+	for _, arg := range args {
+		if arg.Kind != lang.Null {
+			merged = s.mergeDeep(merged, arg)
+		}
+	}
+	return merged
+}
+
+// checkConstraint is constraint_check. It returns nil unless it is given a known version and constraint.
+func checkConstraint(args []*lang.Value) *lang.Value {
+	if len(args) != 2 || args[0].Kind != lang.String || args[1].Kind != lang.String {
+		return nil
+	}
+	given, versionErr := version.NewSemver(args[0].Text)
+	constraint, constraintErr := version.NewConstraint(args[1].Text)
+	if versionErr != nil || constraintErr != nil {
+		return nil
+	}
+	return lang.NewBool(constraint.Check(given))
 }
 
 // includedDir returns the directory of the included file with a label, or of the only one.

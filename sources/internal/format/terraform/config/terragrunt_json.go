@@ -1,6 +1,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 )
@@ -22,11 +24,11 @@ func (j *jsonFile) terragruntBlock(blockType string, labels []string, body *doct
 		isTop := blockType == ""
 		switch key := member.Key; {
 		case key == "//":
-		case isTop && (key == "terraform" || key == "locals"):
+		case isTop && slices.Contains([]string{"terraform", "locals", "exclude", "remote_state"}, key):
 			j.blocks(member, nil, 0, nest)
 		case isTop && key == "include" && (member.Get("path").Is(doctree.String) || member.Get("0", "path").Is(doctree.String)):
 			j.blocks(member, nil, 0, nest) // it has no label
-		case isTop && key == "include", isTop && key == "generate" && !member.Is(doctree.String), blockType == "terraform" && key == "extra_arguments":
+		case isTop && slices.Contains([]string{"include", "dependency", "feature"}, key), isTop && key == "generate" && !member.Is(doctree.String), blockType == "terraform" && key == "extra_arguments":
 			j.blocks(member, nil, 1, nest)
 		default:
 			block.Arguments[key] = lang.Expr{Syntax: j.expression(member, true), Source: j.places}

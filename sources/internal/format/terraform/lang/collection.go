@@ -126,6 +126,9 @@ func (v *Value) KeyOf(index int, item Item) *Value {
 	return NewInt(index)
 }
 
+// MayEqual reports whether two values may be the same string.
+func MayEqual(a, b *Value) bool { return mayEqual(a, b) }
+
 // mayEqual reports whether two strings, either of which may be only a prefix, can be one.
 func mayEqual(a, b *Value) bool {
 	return a.Text == b.Text ||

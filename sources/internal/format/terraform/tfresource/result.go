@@ -32,6 +32,10 @@ func Read(r input.Root) input.Result {
 			b.addAccountRole(resource)
 		case "kubectl_manifest":
 			b.addKubectlManifest(resource)
+		case "argocd_application":
+			b.addArgoCD(resource, "Application")
+		case "argocd_application_set":
+			b.addArgoCD(resource, "ApplicationSet")
 		case "helm_release":
 			b.addRelease(resource)
 		}

@@ -14,6 +14,8 @@ const bootstrapAddons = "bootstrap_self_managed_addons"
 
 // wantedArguments is for the types that are more than an object of package kinds.
 var wantedArguments = map[string][]string{
+	"argocd_application":        {"metadata", "spec"},
+	"argocd_application_set":    {"metadata", "spec"},
 	"aws_eks_cluster":           {"name", bootstrapAddons},
 	"data.aws_eks_cluster":      {"name"},
 	"awscc_eks_cluster":         {"name", bootstrapAddons},
