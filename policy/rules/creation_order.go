@@ -39,7 +39,7 @@ func checkProfilesAtOnce(s *scope) {
 			if other.Origin == p.Origin && !waits[p.Object][other.Address] && !waits[other.Object][p.Address] {
 				s.reportProfile(p.profile, Finding{
 					At: placeOf(p.Object, nil, "this profile"), Related: []Place{placeOf(other.Object, nil, "neither waits for the other")},
-					Message: fmt.Sprintf("is created at the same time as %q, and a cluster creates one at a time, so one fails with ResourceInUseException", other.profile.Name),
+					Message: fmt.Sprintf("is created at the same time as %s, and a cluster creates one at a time, so one fails with ResourceInUseException", s.nameOfProfile(other.profile)),
 					Fix:     chainFix(p.Object, other.Object),
 				})
 				break

@@ -83,7 +83,7 @@ func clusterIDs(clusters []*policy.Cluster) []string {
 
 // finish words findings, puts them in their order, the most important first, and fingerprints them.
 func finish(findings []Finding) []Finding {
-	findings = acrossEnvironments(findings)
+	findings = acrossProfiles(acrossTwins(acrossEnvironments(findings)))
 	for i := range findings {
 		findings[i].Message = findings[i].sentence()
 	}

@@ -13,6 +13,8 @@ func silence(findings []Finding, inventory *policy.Inventory, opts Options, comp
 	used := make([]bool, len(ignores))
 	keep := func(findings []Finding) []Finding {
 		kept := slices.Grow([]Finding(nil), len(findings))
+		// To ignore one finding about equal profiles is to ignore the others, for which it would stand.
+		ignoredTwins := map[*policy.Profile]bool{}
 		for _, f := range findings {
 			f.pointAtValue() // before the ignores, since a comment may be at either line
 			ignored := false
@@ -22,11 +24,14 @@ func silence(findings []Finding, inventory *policy.Inventory, opts Options, comp
 				}
 			}
 			f.Severity = severity(&f, opts)
+			if ignored && f.merging.twin != nil {
+				ignoredTwins[f.merging.twin] = true
+			}
 			if !ignored && f.Severity != Off {
 				kept = append(kept, f)
 			}
 		}
-		return kept
+		return slices.DeleteFunc(kept, func(f Finding) bool { return ignoredTwins[f.merging.twin] })
 	}
 	findings = keep(findings)
 

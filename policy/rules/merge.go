@@ -2,12 +2,14 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
 
 // All merging of findings is here. One finding stands for the replicas of a controller,
-// then for the clusters that share its subject, and last for the environments of a root.
+// then for the clusters that share its subject, then for the environments of a root, and last
+// for the profiles that share a line.
 
 // merging is what a finding needs in order to be joined with others.
 type merging struct {
@@ -25,6 +27,14 @@ type merging struct {
 	differs bool
 	// hasManyOrigins is set if the finding stands for the copies of a workload in several environments.
 	hasManyOrigins bool
+	// profileName is how the message names the profile that is its subject, and otherProfiles
+	// names those that the finding stands for as well.
+	profileName   string
+	otherProfiles []string
+	// profileCause is the cause, less what only tells one profile from another.
+	profileCause string
+	// twin is set if the finding says only that some profiles are equal, as with one for each zone. It is the first of them.
+	twin *policy.Profile
 }
 
 // join folds each finding into the first that shares a key with it. absorb may refuse, and the finding then stands by itself.
@@ -206,4 +216,59 @@ func acrossEnvironments(findings []Finding) []Finding {
 		kept.merging.hasManyOrigins = kept.merging.hasManyOrigins || kept.origin() != other.origin()
 		return true
 	})
+}
+
+// acrossTwins leaves one finding for a set of equal profiles: the most severe, and then
+// that of profile-shadowed, which says what follows. Like acrossProfiles, it comes after the ignores.
+func acrossTwins(findings []Finding) []Finding {
+	type identity struct {
+		twin     *policy.Profile
+		existing bool
+	}
+	return join(findings, func(f *Finding) []identity {
+		if f.merging.twin == nil {
+			return nil
+		}
+		return []identity{{f.merging.twin, f.Existing}}
+	}, func(kept, other *Finding) bool {
+		saysMore := other.Has(saysWhoLoses) && !kept.Has(saysWhoLoses)
+		if other.Severity > kept.Severity || other.Severity == kept.Severity && saysMore {
+			*kept = *other
+		} else if other.Rule == kept.Rule {
+			kept.standFor(other)
+		}
+		return true
+	})
+}
+
+// acrossProfiles reports one wrong line once, however many profiles share it. The finding of the
+// first profile names the others. It comes after the ignores, which may cover only one of them.
+func acrossProfiles(findings []Finding) []Finding {
+	type identity struct {
+		rule, cause, at, clusters string
+		severity                  Severity
+		existing                  bool
+	}
+	return join(findings, func(f *Finding) []identity {
+		if f.merging.profileName == "" || f.At.Line == 0 || f.Has(ofOneProfile) {
+			return nil
+		}
+		clusters := strings.Join(clusterIDs(f.Clusters), "\x00")
+		return []identity{{f.Rule, f.merging.profileCause, f.At.String(), clusters, f.Severity, f.Existing}}
+	}, func(kept, other *Finding) bool {
+		if kept.profile == other.profile {
+			return false // two faults of one profile, such as two selectors that one block makes
+		}
+		kept.standFor(other)
+		return true
+	})
+}
+
+// standFor lets f name the profiles of another finding.
+func (f *Finding) standFor(other *Finding) {
+	for _, name := range append([]string{other.merging.profileName}, other.merging.otherProfiles...) {
+		if name != f.merging.profileName && !slices.Contains(f.merging.otherProfiles, name) {
+			f.merging.otherProfiles = append(slices.Clip(f.merging.otherProfiles), name)
+		}
+	}
 }

@@ -32,6 +32,7 @@ func checkProfileConflict(s *scope, p *placed) {
 		f.At = Place{p.Locate(), "this pod"}
 	}
 	var names []string
+	var profiles []*policy.Profile
 	for _, hit := range hits {
 		says := "also matches"
 		switch {
@@ -40,12 +41,20 @@ func checkProfileConflict(s *scope, p *placed) {
 		case hit.Profile == p.First.Profile:
 			says = "wins, because its name sorts first"
 		}
-		f.Related = append(f.Related, Place{hit.Selector.Locate(), fmt.Sprintf("%q %s", hit.Profile.Name, says)})
-		names = append(names, hit.Profile.Name.String())
+		f.Related = append(f.Related, Place{hit.Selector.Locate(), s.nameOfProfile(hit.Profile) + " " + says})
+		profiles = append(profiles, hit.Profile)
+		if name := hit.Profile.Name.String(); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(f.doubts) > 0 {
+		f.merging.twin = s.twinOf(profiles...)
 	}
 	winner := "the one whose name sorts first"
 	if p.First != nil {
-		winner = fmt.Sprintf("%q", p.First.Profile.Name) + sortCaveat(hits)
+		winner = s.nameOfProfile(p.First.Profile) + sortCaveat(hits)
+	}
+	if p.First != nil && len(names) > 1 {
 		f.Fix += " (or " + listed(names[1:], "or") + ")"
 	}
 	f.Fix += p.inValue("metadata", "labels")

@@ -25,7 +25,9 @@ func checkProfileOverlaps(s *scope) {
 			if s.search.Exhausted() || len(s.findings)-before == mostForAProfile {
 				break
 			}
-			if later.Uncertain == nil && earlier.Uncertain == nil && policy.Equal(earlier.Name, later.Name) != policy.Yes {
+			// The first of some equal profiles stands for the others.
+			isStoodFor := s.twinOf(earlier) != earlier && s.twinOf(earlier).Uncertain == nil
+			if !isStoodFor && later.Uncertain == nil && earlier.Uncertain == nil && policy.Equal(earlier.Name, later.Name) != policy.Yes {
 				checkOverlap(s, earlier, later)
 			}
 		}
@@ -45,19 +47,20 @@ func checkOverlap(s *scope, earlier, later *policy.Profile) {
 			}
 			outcome := "the name that sorts first wins"
 			if policy.SortsBefore(earlier.Name, later.Name) {
-				outcome = fmt.Sprintf("%q wins unless the pod names the other in its label", earlier.Name)
+				outcome = s.nameOfProfile(earlier) + " wins unless the pod names the other in its label"
 			}
-			other := strconv.Quote(earlier.Name.String())
+			cause, other := strconv.Quote(earlier.Name.String()), s.nameOfProfile(earlier)
 			if !earlier.Name.IsKnown() && earlier.Address != "" {
-				other += " (" + earlier.Address + ")"
+				cause += " (" + earlier.Address + ")"
 			}
 			f := Finding{
-				cause:   other,
+				cause:   cause,
 				Message: fmt.Sprintf("overlaps %s: both match %s, and %s", other, example, outcome),
 				Fix:     "narrow one of the selectors, or if this is meant, add the comment # fargatelint:ignore profile-overlap",
 				At:      Place{later.Selectors[i].Locate(), "this selector"},
-				Related: []Place{{earlier.Selectors[j].Locate(), fmt.Sprintf("%q matches the same pod", earlier.Name)}},
+				Related: []Place{{earlier.Selectors[j].Locate(), other + " matches the same pod"}},
 			}
+			f.merging.twin = s.twinOf(earlier, later)
 			s.duringReplacement(&f, earlier, later)
 			s.reportProfile(later, f)
 			return

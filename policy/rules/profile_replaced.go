@@ -10,7 +10,7 @@ import (
 )
 
 var profileReplaced = Rule{
-	ID: "profile-replaced", Severity: Warning,
+	ID: "profile-replaced", Severity: Warning, traits: ofOneProfile,
 	Summary: "A change replaces or deletes a profile, which deletes its pods",
 	Explanation: `With --base, --prior-state or --try. A profile cannot be changed but for its tags, so any other edit deletes it and creates it again. Deleting it deletes all its pods at once, whatever their disruption budgets, and pods created before the new one is ACTIVE stay Pending until they are deleted too. Reordered selectors are no change.
 

@@ -1,16 +1,17 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
 
 var profileShadowed = Rule{
-	ID: "profile-shadowed", Severity: Warning,
-	Summary:      "Every pod that a profile matches goes to a profile with an earlier name",
-	Explanation:  `Such a profile never gets a pod, so its subnets and execution role are not the ones in use. This is decided from the patterns alone. It is not reported if a workload pins the profile.`,
+	ID: "profile-shadowed", Severity: Warning, traits: saysWhoLoses,
+	Summary: "Every pod that a profile matches goes to a profile with an earlier name",
+	Explanation: `Such a profile never gets a pod, so its subnets and execution role are not the ones in use. This is decided from the patterns alone. It is not reported if a workload pins the profile.
+
+Equal profiles, such as one for each zone, are one finding, which stands for their profile-overlap and for the profile-conflict of an add-on. Ignore any one of those to silence all.`,
 	Evidence:     "Documented by AWS (EKS User Guide, fargate-profile).",
 	checkCluster: checkShadowedProfiles,
 }
@@ -42,9 +43,14 @@ func checkShadowedProfiles(s *scope) {
 		var takers []*policy.Profile
 		for _, other := range earlier {
 			if slices.ContainsFunc(profile.Selectors, func(own policy.Selector) bool { _, found := s.search.Overlap(&own, other); return found }) {
-				f.Related = append(f.Related, Place{other.Locate(), fmt.Sprintf("%q takes them", owners[other].Name)})
+				f.Related = append(f.Related, Place{other.Locate(), s.nameOfProfile(owners[other]) + " takes them"})
 				takers = slices.Compact(append(takers, owners[other]))
 			}
+		}
+		if first := s.twinOf(profile); first != profile {
+			f.merging.twin = first
+			f.Message = "gets no pod: it has the same selectors as " + s.nameOfProfile(first) + ", whose name sorts earlier"
+			f.Fix = "to spread pods over zones, give each copy of a workload the label " + policy.ProfileLabel + " with the name of its profile; otherwise use one profile with all the subnets"
 		}
 		if len(takers) == 1 {
 			s.duringReplacement(&f, takers[0], profile)

@@ -48,6 +48,9 @@ type memos struct {
 	configuredIgnores *ignoreIndex
 	misspellings      map[selectorAndValue]string
 	search            patterns.Search
+	// namesakes holds the profiles by their printed name, and twins the first profile that each is equal to.
+	namesakes map[string][]*policy.Profile
+	twins     map[*policy.Profile]*policy.Profile
 }
 
 // A placed is a workload that has not finished, with the replicas just like it.
@@ -145,7 +148,8 @@ func (s *scope) reportWorkload(p *placed, f Finding) {
 // reportProfile records a finding whose Message is the rest of a sentence about the profile.
 func (s *scope) reportProfile(profile *policy.Profile, f Finding) {
 	f.profile, f.Subject = profile, profile.Subject()
-	f.Message = fmt.Sprintf("profile %q %s", profile.Name, f.Message)
+	f.merging.profileName, f.merging.profileCause = s.nameOfProfile(profile), f.cause
+	f.Message = "profile " + f.merging.profileName + " " + f.Message
 	if !profile.Name.IsKnown() {
 		f.cause += "\x00" + profile.Address
 	}

@@ -112,9 +112,9 @@ func (s *scope) duringReplacement(f *Finding, a, b *policy.Profile) bool {
 	}
 	f.Repair = nil
 	if s.AllowMoves {
-		f.Severity, f.Fix = Notice, fmt.Sprintf("once %q is ACTIVE, %sdelete %q in a later change", b.Name, s.repin(a, b.Name.String()), a.Name)
+		f.Severity, f.Fix = Notice, fmt.Sprintf("once %s is ACTIVE, %sdelete %s in a later change", s.nameOfProfile(b), s.repin(a, b.Name.String()), s.nameOfProfile(a))
 	} else {
-		f.Fix = fmt.Sprintf("if %q is to replace %q, pass --allow-moves; otherwise %s", b.Name, a.Name, f.Fix)
+		f.Fix = fmt.Sprintf("if %s is to replace %s, pass --allow-moves; otherwise %s", s.nameOfProfile(b), s.nameOfProfile(a), f.Fix)
 	}
 	return true
 }

@@ -25,6 +25,10 @@ const (
 	keepsPending
 	// alwaysNew marks a finding that the base cannot excuse, although it may have one like it.
 	alwaysNew
+	// ofOneProfile marks a rule whose findings are each a profile's own, even where one line makes several profiles.
+	ofOneProfile
+	// saysWhoLoses marks the rule that speaks for a set of equal profiles.
+	saysWhoLoses
 	// isPendingNow marks a finding whose pod the scheduler has refused already.
 	isPendingNow
 )

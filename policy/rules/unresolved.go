@@ -75,7 +75,7 @@ func checkUnresolvedPlacements(s *scope) {
 			f.doubt(unlikely)
 		}
 		for _, hit := range affected[0].Hits {
-			f.Related = append(f.Related, Place{hit.Selector.Locate(), fmt.Sprintf("%q may take it", hit.Profile.Name)})
+			f.Related = append(f.Related, Place{hit.Selector.Locate(), s.nameOfProfile(hit.Profile) + " may take it"})
 		}
 		s.reportUnknown(unknown, f, Place{affected[0].Locate(), "this is left open"})
 	}

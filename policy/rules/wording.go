@@ -19,6 +19,9 @@ func (f *Finding) sentence() string {
 		text = who(&named, f.Count) + " " + text
 	}
 	text += f.conditions()
+	if others := f.merging.otherProfiles; len(others) > 0 {
+		text += "; likewise " + listed(others, "and")
+	}
 	if f.Has(isPendingNow) {
 		text += " (it is Pending now; pending-pod quotes the scheduler)"
 	}
