@@ -19,6 +19,8 @@ type Object struct {
 	Address string
 	// Uncertain is set if the object may not exist.
 	Uncertain *Doubt
+	// IsFinal is set if it is applied as it was read, so that no value that the inputs lack could fill it in.
+	IsFinal bool
 	// Data holds the fields that some rule reads, spelled as Kubernetes or Terraform spells them.
 	Data *Data
 	// Order is set for a profile, add-on or release that is yet to be created, if its input tells what it waits for.

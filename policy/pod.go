@@ -14,6 +14,8 @@ type Pod struct {
 	HostNetwork, HostPID, HostIPC bool
 	Windows                       bool // spec.os.name
 	HasTopologySpread             bool
+	// HasPodAffinity and HasPodAntiAffinity are set for a required or a preferred term.
+	HasPodAffinity, HasPodAntiAffinity bool
 	// PriorityClass is nil if a template names none, and for an observed pod.
 	PriorityClass *Value
 

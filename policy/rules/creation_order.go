@@ -2,7 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
@@ -12,11 +14,13 @@ var creationOrder = Rule{
 	Summary: "Something is created without waiting for a profile",
 	Explanation: `A pod that is created before its profile is never moved to Fargate. In a cluster with no nodes it stays Pending, and its add-on or Helm release times out. For a release with wait = false it is a notice, since the apply goes through and a restart cures the pods. A cluster has no nodes with --fargate-only, or if the inputs create it and declare no node group and no Auto Mode. The CoreDNS that EKS installs with a cluster is not reported.
 
+In a cluster with nodes only Karpenter is reported: its pods start on those nodes and stay there, though its profile is meant to keep it off them. Either finding is a notice if a local-exec step that waits for the profile restarts the pods with kubectl.
+
 A cluster also creates only one profile at a time. aws_eks_fargate_profile and eksctl queue them. CloudFormation and the provider awscc do not, so each of their profiles must wait for the one before, or it fails with ResourceInUseException.
 
 Any chain of references or depends_on is an order. The add-ons of terraform-aws-modules/eks wait for its profiles, unless they set before_compute. Its outputs cluster_name and cluster_endpoint do not. In a plan, only what is to be created is checked.`,
 	Evidence: "Documented by AWS (EKS User Guide), and seen in hashicorp/terraform-provider-aws#44690, aws/karpenter-provider-aws#7455 and hashicorp/terraform-provider-awscc#796. " +
-		"For AWS::EKS::FargateProfile it is inferred from that last report and from aws/aws-cdk#6084.",
+		"For AWS::EKS::FargateProfile it is inferred from that last report and from aws/aws-cdk#6084. Karpenter on nodes is from one public repair.",
 	checkCluster: func(s *scope) {
 		checkProfilesAtOnce(s)
 		checkInstalledEarly(s)
@@ -50,9 +54,10 @@ func checkProfilesAtOnce(s *scope) {
 }
 
 func checkInstalledEarly(s *scope) {
-	if len(s.cluster.MoreProfiles) > 0 || !s.hasNoNodes() {
+	if len(s.cluster.MoreProfiles) > 0 {
 		return
 	}
+	hasNodes := !s.hasNoNodes()
 	declared := map[*policy.Profile]*policy.Object{}
 	for _, p := range s.resources.profiles {
 		declared[p.profile] = p.Object
@@ -62,6 +67,9 @@ func checkInstalledEarly(s *scope) {
 		p := &s.workloads[i]
 		installer := p.Installer
 		if installer == nil || installer.Order == nil || reported[installer] || !p.isBound() || p.Doubts.Has(policy.MayNotExist) || len(p.Certain()) == 0 {
+			continue
+		}
+		if hasNodes && !isKarpenter(p.Workload) {
 			continue
 		}
 		// Any profile that may take the pods will do. One from elsewhere may be there already.
@@ -82,15 +90,52 @@ func checkInstalledEarly(s *scope) {
 			Message: fmt.Sprintf("can be created before its profile %q in a cluster with no nodes; its pods then stay Pending%s", profile.Name, outcome),
 			Fix:     s.waitFix(installer, declared[profile]),
 		}
+		if hasNodes {
+			f.Message = fmt.Sprintf("can be created before its profile %q; its pods then start on EC2 nodes and stay there, or stay Pending, until they are restarted", profile.Name)
+		}
 		if isBeforeCompute(installer) {
 			f.At.Location = p.Locate()
 		}
-		if !waits {
+		if !waits && !hasNodes {
 			f.Severity = Notice
+		}
+		if step := s.resources.restartOf(p.Workload, declared[profile]); step != nil {
+			f.Severity = Notice
+			f.Message = fmt.Sprintf("can be created before its profile %q, and is on Fargate only once %s has restarted it", profile.Name, step.Address)
+			f.Related = append(f.Related, placeOf(step, nil, "this waits for the profile, and restarts the pods"))
 		}
 		s.reportWorkload(p, f)
 	}
 }
+
+func isKarpenter(w *policy.Workload) bool {
+	return w.Pod.Labels.Has("app.kubernetes.io/name", "karpenter") == policy.Yes
+}
+
+// restartCommand matches the ways in which kubectl has a controller make new pods.
+var restartCommand = regexp.MustCompile(`(?s)\brollout\b.*\brestart\b|\bdelete\b.*\bpods?\b|\bpatch\b.*\bdeploy`)
+
+// restartOf returns a step that waits for a profile and then restarts w, or nil.
+func (x *resourceIndex) restartOf(w *policy.Workload, profile *policy.Object) *policy.Object {
+	for _, step := range x.byKind["local-exec"] {
+		if step.Origin != profile.Origin || step.Order == nil || !slices.Contains(step.Order.WaitsFor, profile.Address) {
+			continue
+		}
+		for _, command := range step.Data.List("commands") {
+			text := strings.Join(command.Value.Pieces(), " ")
+			namesLabel := func(label policy.Label) bool { return strings.Contains(text, label.Key.Text+"="+label.Value.Text) }
+			namesPods := strings.Contains(text, w.Name.Text) || slices.ContainsFunc(w.Pod.Labels.Items, namesLabel)
+			takesAll := strings.Contains(text, w.Namespace.Text) && everyPod.MatchString(text)
+			if restartCommand.MatchString(text) && (namesPods || takesAll) {
+				return step
+			}
+		}
+	}
+	return nil
+}
+
+// everyPod matches a restart that names no object, and so takes all in its namespace.
+var everyPod = regexp.MustCompile(`(?m)--all\b|\brestart\s+deploy\w*\s*((-n|--namespace)[ =]\S+\s*)?$`)
 
 func (s *scope) hasNoNodes() bool {
 	x := s.resources

@@ -15,13 +15,19 @@ var executionRole = Rule{
 	Summary: "A profile's pod execution role cannot do its job",
 	Explanation: `It is an error if the role does not trust ` + fargateService + `: creating the profile fails with "Misconfigured PodExecutionRole Trust Policy". It is also an error if a node group of the cluster has the same role: aws-auth maps a role to one user name, so the EC2 nodes go NotReady.
 
-It is a warning if the role has no policy at all, since pods then cannot pull images from ECR, or if its ARN has a path. Which permissions a policy grants is not checked. A role that is declared elsewhere is checked only for its ARN. Nothing is said of a missing policy if a module that is not on disk is given the role, or if an attachment may name it.`,
+It is a warning if the trust policy's aws:SourceArn covers only another cluster or profile, if the role has no policy at all, since pods then cannot pull images from ECR, or if its ARN has a path. A path is not reported in a cluster that uses access entries.
+
+The log router writes as this role. It is a warning if no policy lets it write where aws-logging sends (CloudWatch Logs, Firehose or Kinesis), or set the log_retention_days that it asks for: no logs arrive, and CloudTrail shows AccessDenied. Only a policy's actions are looked at. An output with a role_arn is not checked, nor is OpenSearch, whose domain may grant access itself.
+
+A role that is declared elsewhere is checked only for its ARN. Nothing is said of a missing policy or action if a module that is not on disk is given the role, or if a policy that may be attached is not known.`,
 	Evidence: "Documented by AWS (EKS User Guide). The message about trust is in the retry code of Terraform's AWS provider, and eksctl-io/eksctl#2290 implies the NotReady nodes. " +
-		"No report was found of a role with no policy or with a path.",
+		"The guide (fargate-logging) has the user attach a further policy for logs, and two public reports show the lack of one. " +
+		"No report was found of a role with no policy, with a path, or with the aws:SourceArn of another cluster.",
 	checkCluster: checkExecutionRoles,
 }
 
 func checkExecutionRoles(s *scope) {
+	needs := s.loggingNeeds()
 	for _, p := range s.resources.profiles {
 		field := p.Data.Get("pod_execution_role_arn")
 		if field == nil || field.Value.Is("") {
@@ -33,14 +39,27 @@ func checkExecutionRoles(s *scope) {
 		// Every role has a trust policy. One that is given without it is known only by its address.
 		if r.declared != nil && r.declared.Data.Get("assume_role_policy") != nil {
 			checkTrust(s, p, field, r.declared)
-			checkPolicies(s, p, field, r)
 		}
+		checkPolicies(s, p, field, r, needs)
 	}
 }
 
 func checkTrust(s *scope, p profileResource, field *policy.Data, declared *policy.Object) {
 	document := declared.Data.Get("assume_role_policy")
-	if statements := oneOrMany(document.Get("Statement")); len(statements) > 0 && !slices.ContainsFunc(statements, mayTrustFargate) {
+	statements := oneOrMany(document.Get("Statement"))
+	trusting := slices.DeleteFunc(slices.Clone(statements), func(statement *policy.Data) bool { return !mayTrustFargate(statement) })
+	mayCover := func(statement *policy.Data) bool {
+		return otherSource(statement, s.cluster.Name, p.profile.Name) == nil
+	}
+	if len(trusting) > 0 && !slices.ContainsFunc(trusting, mayCover) {
+		source := otherSource(trusting[0], s.cluster.Name, p.profile.Name)
+		s.reportProfile(p.profile, Finding{
+			cause: "source", doubts: weak, At: placeOf(declared, source, "this condition"), Related: []Place{placeOf(p.Object, field, "the profile's role")},
+			Message: "has the role " + declared.Address + `, whose aws:SourceArn covers only another cluster or profile, so Fargate cannot assume it: "Misconfigured PodExecutionRole Trust Policy"`,
+			Fix:     "let aws:SourceArn cover arn:aws:eks:REGION:ACCOUNT:fargateprofile/" + s.cluster.Name.String() + "/*",
+		})
+	}
+	if len(statements) > 0 && len(trusting) == 0 {
 		s.reportProfile(p.profile, Finding{
 			cause: "trust", At: placeOf(declared, document, "this trust policy"), Related: []Place{placeOf(p.Object, field, "the profile's role")},
 			Message: "has the role " + declared.Address + ", which does not trust " + fargateService + `, so creating it fails with "Misconfigured PodExecutionRole Trust Policy"`,
@@ -68,23 +87,69 @@ func mayTrustFargate(statement *policy.Data) bool {
 	})
 }
 
-func checkPolicies(s *scope, p profileResource, field *policy.Data, r role) {
-	if len(scalars(r.declared.Data, "inline_policy", "managed_policy_arns")) > 0 || s.resources.mayBeUsedUnseen(r.declared, r.name) {
-		return
+// otherSource returns the condition on aws:SourceArn that a profile is certain not to meet, or nil.
+func otherSource(statement *policy.Data, cluster, profile policy.Value) *policy.Data {
+	// A profile's ARN ends in fargateprofile/CLUSTER/NAME/ID.
+	end := policy.Value{Text: cluster.Text, Unknown: &policy.Doubt{Kind: policy.AfterApply}}
+	if cluster.IsKnown() && cluster.Text != "" {
+		end.Text += "/" + profile.Text
 	}
-	for _, kind := range []string{"aws_iam_role_policy", "aws_iam_role_policy_attachment", "aws_iam_role_policy_attachments_exclusive", "aws_iam_policy_attachment"} {
-		for _, attachment := range s.resources.byKind[kind] {
-			if slices.ContainsFunc(scalars(attachment.Data, "role", "roles", "role_name"), func(named *policy.Data) bool {
-				return s.resources.roleIn(attachment, named).mayBe(r)
-			}) {
-				return
+	mayMatch := func(arn *policy.Data) bool {
+		_, pattern, isProfile := strings.Cut(strings.Join(arn.Value.Pieces(), "*"), ":fargateprofile/")
+		return !isProfile || strings.Contains(pattern, "$") || policy.MatchValue(policy.Known(pattern), end) != policy.No
+	}
+	for _, operator := range []string{"ArnLike", "ArnEquals", "StringLike", "StringEquals"} {
+		for _, conditions := range oneOrMany(statement.Get("Condition", operator)) {
+			for _, condition := range conditions.Items {
+				arns := scalars(conditions, condition.Key)
+				isCertain := conditions.Uncertain == nil && condition.Uncertain == nil && len(arns) > 0
+				if strings.EqualFold(condition.Key, "aws:SourceArn") && isCertain && !slices.ContainsFunc(arns, mayMatch) {
+					return arns[0]
+				}
 			}
 		}
 	}
+	return nil
+}
+
+func checkPolicies(s *scope, p profileResource, field *policy.Data, r role, needs []loggingNeed) {
+	documents, known := s.resources.policiesOf(r)
+	if !known {
+		return
+	}
+	at, related := placeOf(r.declared, nil, "this role"), []Place{placeOf(p.Object, field, "the profile's role")}
+	if len(documents) == 0 {
+		s.reportProfile(p.profile, Finding{
+			cause: "policy", Severity: Warning, At: at, Related: related,
+			Message: "has the role " + r.declared.Address + ", which has no policy, so its pods cannot pull images from ECR (ImagePullBackOff)",
+			Fix:     "attach AmazonEKSFargatePodExecutionRolePolicy to the role",
+		})
+		return
+	}
+	lacking := slices.DeleteFunc(slices.Clone(needs), func(need loggingNeed) bool {
+		return mayAllow(documents, need.action) || !need.isForEveryPod && s.resources.someRoleMayAllow(need.action)
+	})
+	if len(lacking) == 0 {
+		return
+	}
+	var actions []string
+	for _, need := range lacking {
+		if !slices.Contains(actions, need.action) {
+			actions = append(actions, need.action)
+		}
+	}
 	s.reportProfile(p.profile, Finding{
-		cause: "policy", Severity: Warning, At: placeOf(r.declared, nil, "this role"), Related: []Place{placeOf(p.Object, field, "the profile's role")},
-		Message: "has the role " + r.declared.Address + ", which has no policy, so its pods cannot pull images from ECR (ImagePullBackOff)",
-		Fix:     "attach AmazonEKSFargatePodExecutionRolePolicy to the role",
+		cause: "logs", Severity: Warning, At: at, Related: append(related, lacking[0].at),
+		Message: "has the role " + r.declared.Address + ", which lacks " + listed(actions, "and") + ", so " + lacking[0].symptom + ", and CloudTrail shows AccessDenied",
+		Fix:     "attach a policy that allows " + listed(actions, "and") + " to the role (iam_role_additional_policies in the EKS module)",
+	})
+}
+
+// usesAccessEntries reports whether the cluster is certain to map its roles without aws-auth.
+func (s *scope) usesAccessEntries() bool {
+	clusters := s.resources.byKind["aws_eks_cluster"]
+	return len(clusters) == 1 && slices.ContainsFunc(oneOrMany(clusters[0].Data.Get("access_config")), func(config *policy.Data) bool {
+		return config.Uncertain == nil && strings.HasPrefix(config.Scalar("authentication_mode").Text, "API")
 	})
 }
 
@@ -132,7 +197,7 @@ func checkRolePath(s *scope, p profileResource, field *policy.Data, r role) {
 	if path := cmp.Or(r.declared, &policy.Object{}).Data.Get("path"); path != nil && len(path.Value.Text) > 1 {
 		hasPath, at, related = true, placeOf(r.declared, path, "this path"), []Place{placeOf(p.Object, field, "the profile's role")}
 	}
-	if hasPath {
+	if hasPath && !s.usesAccessEntries() {
 		s.reportProfile(p.profile, Finding{
 			cause: "path", Severity: Warning, At: at, Related: related,
 			Message: `has a role whose ARN has a path, which EKS does not support: pods can stay Pending with "Pod execution role is not found in auth config"`,

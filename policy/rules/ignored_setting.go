@@ -10,10 +10,15 @@ import (
 
 var ignoredSetting = Rule{
 	ID: "ignored-setting", Severity: Notice,
-	Summary:       "A setting has no effect on Fargate",
-	Explanation:   `Fargate ignores topologySpreadConstraints, replaces priorityClassName with system-node-critical, and overwrites the annotation CapacityProvisioned. No NetworkPolicy is enforced on its pods; a workload gets one notice, however many policies select it. A system- priority class is not reported.`,
-	Evidence:      "Documented by AWS (EKS User Guide: network policies, fargate-pod-configuration), and observed in public reports (aws/containers-roadmap#824, #1108 and #1309, aws/amazon-vpc-cni-k8s#2248).",
-	checkCluster:  checkNetworkPolicies,
+	Summary: "A setting has no effect on Fargate",
+	Explanation: `Fargate ignores topologySpreadConstraints, pod affinity and pod anti-affinity, replaces priorityClassName with system-node-critical, and overwrites the annotation CapacityProvisioned. No NetworkPolicy is enforced on its pods; a workload gets one notice, however many policies select it. A system- priority class is not reported.
+
+To patch a pod, EKS evicts it, and deletes it by force if that keeps failing ("EKS Fargate Pod Scheduled Termination"). So a PodDisruptionBudget that never allows an eviction does not protect it, and nor do two budgets on one pod. A budget with minAvailable is judged by the most replicas that its workloads can have.`,
+	Evidence: "Documented by AWS (EKS User Guide: network policies, fargate-profile, fargate-pod-configuration, fargate-pod-patching), and observed in public reports (aws/containers-roadmap#824, #1108 and #1309, aws/amazon-vpc-cni-k8s#2248).",
+	checkCluster: func(s *scope) {
+		checkNetworkPolicies(s)
+		checkDisruptionBudgets(s)
+	},
 	checkWorkload: checkIgnoredSettings,
 }
 
@@ -30,6 +35,14 @@ func checkIgnoredSettings(s *scope, p *placed) {
 	if p.Pod.HasTopologySpread {
 		report("has topologySpreadConstraints, which Fargate ignores, so its replicas may share a zone",
 			"for a certain spread, run one copy for each zone, under profiles that have one subnet each", "spec", "topologySpreadConstraints")
+	}
+	if p.Pod.HasPodAffinity {
+		report("has a podAffinity, which does not apply on Fargate, where each pod has a node of its own",
+			"remove it; to keep pods in one zone, run them under a profile with one subnet", "spec", "affinity", "podAffinity")
+	}
+	if p.Pod.HasPodAntiAffinity {
+		report("has a podAntiAffinity, which does not apply on Fargate: each pod has a node of its own, but its replicas may share a zone",
+			"remove it; for a certain spread, run one copy for each zone, under profiles that have one subnet each", "spec", "affinity", "podAntiAffinity")
 	}
 	if class := p.Pod.PriorityClass; class != nil && !strings.HasPrefix(class.Text, "system-") && (class.IsKnown() || !strings.HasPrefix("system-", class.Text)) {
 		report(fmt.Sprintf("has the priorityClassName %q, which Fargate replaces with system-node-critical, so there is no preemption, and a quota for that class misses it", class),

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,12 @@ var instanceTarget = Rule{
 	ID: "instance-target", Severity: Warning,
 	Summary: "A load balancer with instance targets points at pods on Fargate",
 	Explanation: `A load balancer reaches Fargate pods only with IP targets. An ALB Ingress and a Service of type LoadBalancer use instance targets unless an annotation says otherwise. An Ingress is an ALB if its class is named alb, or if its IngressClass has the controller ingress.k8s.aws/alb.
-The targetType of the class's IngressClassParams, and the controller's defaultTargetType, count if they are in the input. They may be set elsewhere, so this is a warning.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate).",
+The targetType of the class's IngressClassParams, and the controller's defaultTargetType, count if they are in the input. They may be set elsewhere, so this is a warning. The Services that an Ingress's actions forward to count as its backends.
+
+Only the AWS Load Balancer Controller has IP targets. Unless its Service mutator is on, it takes a Service only by its loadBalancerClass, by the type nlb-ip, or by the type external together with a target type. So a target type alone is reported if the controller is in the input with enableServiceMutatorWebhook off, or is older than 2.5.
+
+A Gateway API route is reported if its Gateway and GatewayClass are in the input and are the controller's, and no TargetGroupConfiguration may say ip. A TargetGroupBinding is reported if it, or its target group in Terraform, has instance targets.`,
+	Evidence:      "Documented by AWS (EKS User Guide, fargate), and in the source and manual of kubernetes-sigs/aws-load-balancer-controller.",
 	checkWorkload: checkInstanceTargets,
 }
 
@@ -40,6 +45,8 @@ func checkInstanceTargets(s *scope, p *placed) {
 			continue
 		}
 		c.checkService(service)
+		c.checkRoutes(service)
+		c.checkBindings(service)
 		ingresses := s.services.ingresses[objectName{service.Namespace.Text, service.Name.Text}]
 		for _, ingress := range nearestTo(ingresses, &service.Meta, func(o *albIngress) *policy.Meta { return &o.Meta }) {
 			if slices.Contains(s.backendOf(ingress, service.Name), service) {
@@ -57,10 +64,25 @@ func (s *scope) backendOf(ingress *albIngress, name policy.Value) []*policy.Obje
 func (c targetCheck) checkService(service *policy.Object) {
 	annotations, class := annotationsOf(service), service.Data.Scalar("spec", "loadBalancerClass")
 	isAWS := class.Is("") || class.Is("service.k8s.aws/nlb")
-	if !isLoadBalancer(service) || !isAWS || annotations.Has(nlbType, "nlb-ip") != policy.No || !c.usesInstances(annotations, nlbTargetType) {
+	if !isLoadBalancer(service) || !isAWS || annotations.Has(nlbType, "nlb-ip") != policy.No {
 		return
 	}
-	c.reportTargets(service, nlbTargetType, c.serviceRepair(service), "spec", "type")
+	mayBeExternal := annotations.Has(nlbType, "external") != policy.No && annotations.Has(nlbTargetType, "*") != policy.No
+	isPassedOver := c.services.lacksMutator && class.Is("") && !mayBeExternal
+	if !isPassedOver && !c.usesInstances(annotations, nlbTargetType) {
+		return
+	}
+	f := Finding{Fix: "give the Service the annotation " + nlbTargetType + ": ip", Repair: c.serviceRepair(service)}
+	if class.Is("") && annotations.Has(nlbType, "external") != policy.Yes {
+		f.Fix = "give the Service the annotations " + nlbTargetType + ": ip and " + nlbType + ": external"
+	}
+	if service.Origin == c.workload.Origin {
+		f.Fix += c.workload.inValue("service", "metadata", "annotations")
+	}
+	if isPassedOver {
+		f.Message = ": with no Service mutator, the AWS Load Balancer Controller does not take it"
+	}
+	c.reportTargets(service, f, "spec", "type")
 }
 
 func (c targetCheck) checkIngress(ingress *albIngress, service *policy.Object) {
@@ -71,8 +93,46 @@ func (c targetCheck) checkIngress(ingress *albIngress, service *policy.Object) {
 	if !ingress.classTargetType.Is("") {
 		deciding = policy.Labels{Items: []policy.Label{{Key: policy.Known(albTargetType), Value: ingress.classTargetType}}}
 	}
-	if c.usesInstances(deciding, albTargetType) {
-		c.reportTargets(ingress.Object, albTargetType, c.ingressRepair(ingress, service), "metadata", "annotations", albTargetType)
+	if !c.usesInstances(deciding, albTargetType) {
+		return
+	}
+	f := Finding{Fix: "give the Ingress the annotation " + albTargetType + ": ip", Repair: c.ingressRepair(ingress, service)}
+	if f.Repair != nil && f.Repair.Object.Source != ingress.Source {
+		f.Fix = f.Repair.Summary
+	}
+	if !ingress.classTargetType.Is("") {
+		f.Fix = "set targetType: ip in the IngressClassParams of its class, which overrules the annotations"
+	}
+	c.reportTargets(ingress.Object, f, "metadata", "annotations", albTargetType)
+}
+
+func (c targetCheck) checkRoutes(service *policy.Object) {
+	routes := c.services.routes[objectName{service.Namespace.Text, service.Name.Text}]
+	if len(routes) == 0 {
+		return
+	}
+	own := c.objects.targetTypesOf(service)
+	mayBeIP := slices.ContainsFunc(own, func(targetType policy.Value) bool { return policy.Equal(targetType, policy.Known("ip")) != policy.No })
+	for _, route := range nearestTo(routes, &service.Meta, func(r *gatewayRoute) *policy.Meta { return &r.Meta }) {
+		mayDefaultToIP := c.services.mayDefaultToIP || route.mayHaveDefault
+		if !mayBeIP && (len(own) > 0 || !mayDefaultToIP) {
+			fix := fmt.Sprintf("give Service %s a TargetGroupConfiguration with defaultConfiguration.targetType: ip", service.Name)
+			c.reportTargets(route.Object, Finding{Fix: fix}, "spec", "rules")
+		}
+	}
+}
+
+func (c targetCheck) checkBindings(service *policy.Object) {
+	for _, binding := range nearestTo(c.services.bindings[objectName{service.Namespace.Text, service.Name.Text}], &service.Meta, objectMeta) {
+		targetType := binding.Data.Scalar("spec", "targetType")
+		// With none of its own it has that of its target group.
+		if group := c.resources.target(binding, binding.Data.Get("spec", "targetGroupARN"), "aws_lb_target_group"); group != nil && targetType.Is("") {
+			targetType = group.Data.Scalar("target_type")
+			targetType.Text = cmp.Or(targetType.Text, "instance")
+		}
+		if targetType.Is("instance") {
+			c.reportTargets(binding, Finding{Fix: "bind the Service to a new target group whose target type is ip, with targetType: ip"}, "spec", "targetType")
+		}
 	}
 }
 
@@ -81,26 +141,17 @@ func hasOwnTargetType(service *policy.Object) bool {
 	return annotationsOf(service).Has(albTargetType, "*") != policy.No
 }
 
-func (c targetCheck) reportTargets(o *policy.Object, annotation string, repair *policy.Repair, path ...string) {
+// reportTargets records a finding about a field of o. Its Message, if it has one, ends the sentence.
+func (c targetCheck) reportTargets(o *policy.Object, f Finding, path ...string) {
 	key := [2]string{o.Kind, o.Name.Text}
 	if c.reported[key] {
 		return
 	}
 	c.reported[key] = true
-	fix := fmt.Sprintf("give the %s the annotation %s: ip", o.Kind, annotation)
-	if o.Kind == "Service" && o.Origin == c.workload.Origin {
-		fix += c.workload.inValue("service", "metadata", "annotations")
-	}
-	if repair != nil && o.Kind == "Ingress" && repair.Object.Source != o.Source {
-		fix = repair.Summary
-	}
-	c.reportOnFargate(c.workload, Finding{
-		cause:   o.Kind + "/" + o.Name.String(),
-		Message: fmt.Sprintf("is on Fargate, but %s %s uses instance targets, which cannot reach it directly", o.Kind, o.Name),
-		Fix:     fix,
-		At:      Place{policy.Locate(o.Source, path...), "this uses instance targets"},
-		Repair:  repair,
-	})
+	f.cause = o.Kind + "/" + o.Name.String()
+	f.Message = fmt.Sprintf("is on Fargate, but %s %s uses instance targets, which cannot reach it directly%s", o.Kind, o.Name, f.Message)
+	f.At = Place{policy.Locate(o.Source, path...), "this uses instance targets"}
+	c.reportOnFargate(c.workload, f)
 }
 
 // usesInstances reports whether an annotation, or without one the controller's default, is certain not to be "ip".

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -9,10 +11,19 @@ import (
 
 var invalidProfile = Rule{
 	ID: "invalid-profile", Severity: Error,
-	Summary:      "EKS will refuse a profile's name or selectors",
-	Explanation:  `A name has at most 100 letters, digits, - and _, starts with a letter or digit, does not start with eks-, and is unique in its cluster. A profile needs a selector, and a selector needs a namespace. The Terraform provider does not check the name, so the apply fails halfway.`,
-	Evidence:     "Documented by AWS for selectors and duplicates; the name rules are observed in public reports (pulumi/pulumi-eks#426, aws/aws-cdk#8706).",
-	checkCluster: checkInvalidProfiles,
+	Summary: "A profile's name, selectors or subnets cannot work",
+	Explanation: `A name has at most 100 letters, digits, - and _, starts with a letter or digit, does not start with eks-, and is unique in its cluster. A profile needs a selector, and a selector needs a namespace. The Terraform provider does not check the name, so the apply fails halfway.
+
+A profile of eksctl needs the ids of its subnets: only a node group may name one by its key under vpc.subnets. Any other subnet that is no id is a warning.
+
+It is also a warning if a selector can match nothing, though EKS may accept it: its namespace is no DNS label, as with order_queue or a,b, or it is a regular expression. A selector knows only the wildcards * and ?. What looks like a placeholder, such as NAMESPACE or <namespace>, is not reported.`,
+	Evidence: "Documented by AWS for selectors and duplicates; the name rules are observed in public reports (pulumi/pulumi-eks#426, aws/aws-cdk#8706). " +
+		"Kubernetes documents the names of namespaces, and the EKS User Guide (fargate-profile) the wildcards. eksctl's source passes a profile's subnets to EKS as they are written.",
+	checkCluster: func(s *scope) {
+		checkInvalidProfiles(s)
+		checkImpossibleSelectors(s)
+		checkSubnetIDs(s)
+	},
 }
 
 var profileName = regexp.MustCompile(`^([0-9A-Za-z][\w-]*)?$`)
@@ -59,4 +70,71 @@ func nameFault(name policy.Value) string {
 		return "a name has only letters, digits, - and _, and starts with a letter or digit"
 	}
 	return ""
+}
+
+var (
+	regularExpression = regexp.MustCompile(`[|()[\]^+\\]|\$$|\{\d+(,\d*)?\}`)
+	notInNamespace    = regexp.MustCompile(`[^a-z0-9*?-]`)
+	// placeholder matches what a script or a reader fills in, such as NAMESPACE, <id>, __ns__ and %ns%.
+	placeholder = regexp.MustCompile(`^[^a-z]*[A-Z][^a-z]*$|[A-Z]{2}_[A-Z]|[<>%@#]|__|\{\{|\{[a-zA-Z]|\$[\w(]`)
+)
+
+func checkImpossibleSelectors(s *scope) {
+	for _, profile := range s.cluster.Profiles {
+		for i := range profile.Selectors {
+			selector := &profile.Selectors[i]
+			if value, why, fix := selectorFault(selector); why != "" {
+				s.reportProfile(profile, Finding{
+					cause: "selects " + value.String(), doubts: weak, Fix: fix,
+					Message: fmt.Sprintf("selects %q, which %s, so no pod matches it, and its pods stay Pending or run on EC2 nodes", value, why),
+					At:      Place{cmp.Or(policy.Locate(value.Origin), selector.Locate()), "this matches nothing"},
+				})
+			}
+		}
+	}
+}
+
+// selectorFault returns the part of a selector that no pod can match, and why. It also judges the known parts of an unknown.
+func selectorFault(selector *policy.Selector) (value policy.Value, why, fix string) {
+	const useWildcards = "use the wildcards * and ?, or one selector for each alternative"
+	for _, label := range selector.Labels.Items {
+		text := strings.Join(label.Value.Pieces(), "*")
+		if label.Uncertain == nil && regularExpression.MatchString(text) && !placeholder.MatchString(text) {
+			return label.Value, "is a regular expression, and EKS takes it as plain text", useWildcards
+		}
+	}
+	text := strings.Join(selector.Namespace.Pieces(), "*")
+	switch {
+	case placeholder.MatchString(text):
+	case regularExpression.MatchString(text) || strings.Contains(text, ".*"):
+		return selector.Namespace, "is a regular expression, and EKS takes it as plain text", useWildcards
+	case strings.ContainsAny(text, ", "):
+		return selector.Namespace, "is not the name of one namespace", "give each namespace a selector of its own"
+	case notInNamespace.MatchString(text), strings.Trim(text, "-") != text, len(strings.ReplaceAll(text, "*", "")) > 63:
+		return selector.Namespace, "no namespace can be named", "use at most 63 lower-case letters, digits and -, with no - at either end"
+	}
+	return policy.Value{}, "", ""
+}
+
+func checkSubnetIDs(s *scope) {
+	for _, p := range s.resources.profiles {
+		for _, field := range p.Data.List("subnet_ids") {
+			name := field.Value
+			subnet := s.resources.target(p.Object, field, "aws_subnet")
+			mayBeID := !name.IsKnown() || name.Is("") || strings.HasPrefix(name.Text, "subnet-") && !strings.Contains(name.Text, ",")
+			if mayBeID || field.Uncertain != nil || placeholder.MatchString(name.Text) {
+				continue
+			}
+			f := Finding{
+				cause: "subnet", At: placeOf(p.Object, field, "this is no id"), doubts: weakIf(subnet == nil),
+				Message: fmt.Sprintf("has the subnet %q, which is no subnet's id, so EKS refuses to create it with InvalidParameterException", name),
+				Fix:     "list the id of each subnet, which starts with subnet-",
+			}
+			if subnet != nil && !subnet.Data.Scalar("subnet_id").Is("") {
+				f.Fix = fmt.Sprintf("write its id, %s, and likewise for any other: only a node group may name a subnet by its key", subnet.Data.Scalar("subnet_id"))
+			}
+			s.reportProfile(p.profile, f)
+			break
+		}
+	}
 }

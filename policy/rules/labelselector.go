@@ -43,3 +43,37 @@ func (r labelRequirement) isMetBy(labels policy.Labels) bool {
 	isListed := slices.Contains(r.values, label.Value.Text)
 	return r.operator == "Exists" || label.Value.IsKnown() && (r.operator == "In" && isListed || r.operator == "NotIn" && !isListed)
 }
+
+// selectedBy returns the workloads of a namespace that a label selector is certain to select. An absent one selects all.
+func (s *scope) selectedBy(namespace policy.Value, selector *policy.Data) (selected []*placed) {
+	requirements, known := requirementsOf(selector)
+	if !known || !namespace.IsKnown() {
+		return nil
+	}
+	if s.byLabel == nil {
+		s.byLabel = map[labelInNamespace][]*placed{}
+		for i := range s.workloads {
+			p := &s.workloads[i]
+			for _, label := range append(slices.Clip(p.Pod.Labels.Items), policy.Label{}) {
+				key := labelInNamespace{p.Namespace.Text, label.Key.Text, label.Value.Text}
+				s.byLabel[key] = append(s.byLabel[key], p)
+			}
+		}
+	}
+	// Only the workloads that have the rarest label are tried.
+	candidates := s.byLabel[labelInNamespace{namespace: namespace.Text}]
+	for _, r := range requirements {
+		if r.operator != "In" || len(r.values) != 1 {
+			continue
+		}
+		if labelled := s.byLabel[labelInNamespace{namespace.Text, r.key, r.values[0]}]; len(labelled) < len(candidates) {
+			candidates = labelled
+		}
+	}
+	for _, p := range candidates {
+		if p.Namespace.IsKnown() && !slices.ContainsFunc(requirements, func(r labelRequirement) bool { return !r.isMetBy(p.Pod.Labels) }) {
+			selected = append(selected, p)
+		}
+	}
+	return selected
+}

@@ -13,10 +13,10 @@ import (
 var loggingConfig = Rule{
 	ID: "logging-config", Severity: Error,
 	Summary: "Fargate will not take the logging configuration, so pods send no logs",
-	Explanation: `Fargate's log router reads the ConfigMap aws-logging in the namespace aws-observability. It is an error if that has an unknown key, a section under the wrong key, a section without Name and Match (for a parser, Name and Format), a filter or output that Fargate does not have, no output, more than 5,300 characters, or an environment variable. In a manifest ${NAME} may be filled in before it is applied, so there it is a notice. A line that is not known raises nothing.
+	Explanation: `Fargate's log router reads the ConfigMap aws-logging in the namespace aws-observability. It is an error if that has an unknown key, a section under the wrong key, a section without Name and Match (for a parser, Name and Format), a key with no value, a filter or output that Fargate does not have, no output, more than 5,300 characters, or an environment variable. In a manifest ${NAME} may be filled in before it is applied, so there it is a notice. A line that is not known raises nothing.
 
-It is a warning if the ConfigMap is in another namespace, if its name has a prefix or suffix such as the hash of a configMapGenerator, if its Namespace lacks the label aws-observability: enabled, if a text is indented unevenly or sets what Fargate sets itself, and if a pod's Logging annotation says that logging is disabled for any reason but a missing ConfigMap.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-logging), and observed in public reports (DataDog/documentation#24023, aws/aws-for-fluent-bit#100). No report shows a refusal for indentation or for the Kube_ keys. AWS does not say what the size limit counts, so only the values are counted.",
+It is a warning if the ConfigMap is in another namespace, if its name has a prefix or suffix such as the hash of a configMapGenerator, if its Namespace lacks the label aws-observability: enabled, if a chart leaves a key with no value, if a text is indented unevenly, has indented headings or sets what Fargate sets itself, and if a pod's Logging annotation says that logging is disabled for any reason but a missing ConfigMap.`,
+	Evidence:      "Documented by AWS (EKS User Guide, fargate-logging), and observed in public reports (DataDog/documentation#24023, aws/aws-for-fluent-bit#100). The refusal of a key with no value, and the fault of indented headings, are each from one public repair. No report shows a refusal for uneven indentation or for the Kube_ keys. AWS does not say what the size limit counts, so only the values are counted.",
 	checkCluster:  checkLoggingConfigMaps,
 	checkWorkload: checkLoggingAnnotation,
 }
@@ -194,6 +194,13 @@ func (c loggingCheck) checkText(file *loggingFile, text fluentBitText) {
 			Fix:     "indent all headings alike, and all keys alike and deeper",
 			At:      Place{policy.Locate(odd.line.Origin), "this line"},
 		})
+	} else if len(text.sections) > 0 && text.sections[0].indent > 0 {
+		c.report(Finding{
+			cause: "indentation of " + file.key, doubts: weak,
+			Message: fmt.Sprintf(`indents the sections of %s, so pods may send no logs, and their events say "Disabled logging"`, file.key),
+			Fix:     "start each heading in the first column of the text; in Terraform, <<- removes the indentation of a heredoc",
+			At:      Place{policy.Locate(text.sections[0].line.Origin), "this heading is indented"},
+		})
 	}
 }
 
@@ -203,20 +210,16 @@ func (c loggingCheck) checkSection(file *loggingFile, section *fluentBitSection)
 			c.refuse(fmt.Sprintf("has a section [%s] with no %s", file.section, key), "add the key "+key, section.line.Origin)
 		}
 	}
-	if name := section.entry("Name"); name != nil && name.value.Is("") { // as a chart leaves it, until it is given its values
-		c.report(Finding{
-			cause: "empty name of " + file.section, doubts: weak,
-			Message: fmt.Sprintf("has a section [%s] whose Name is empty, so pods may send no logs", file.section),
-			Fix:     "give it a value",
-			At:      Place{policy.Locate(name.line.Origin), "no value here"},
-		})
-	} else if name != nil && file.plugins != nil && name.value.IsKnown() &&
+	if name := section.entry("Name"); name != nil && file.plugins != nil && name.value.IsKnown() && !name.value.Is("") &&
 		!slices.Contains(file.plugins, strings.ToLower(strings.Trim(name.value.Text, `"'`))) {
 		c.refuse(fmt.Sprintf("names %q, which is not a supported %s plugin", name.value, strings.ToLower(file.section)),
 			"use one of "+strings.Join(file.plugins, ", "), name.line.Origin)
 	}
 	for _, entry := range section.entries {
 		c.checkVariable(entry.line)
+		if entry.value.Is("") {
+			c.reportNoValue(file, entry)
+		}
 		if slices.ContainsFunc([]string{"Kube_URL", "Kube_CA_File", "Kube_Token_File", "Kube_Token_Command"}, entry.is) {
 			c.report(Finding{
 				cause: entry.word.String(), doubts: weak,
@@ -226,6 +229,18 @@ func (c loggingCheck) checkSection(file *loggingFile, section *fluentBitSection)
 			})
 		}
 	}
+}
+
+func (c loggingCheck) reportNoValue(file *loggingFile, entry fluentBitLine) {
+	at := policy.Locate(entry.line.Origin)
+	// A chart leaves a value out until it is given one, and that may be at the deploy.
+	isWrittenSo := strings.TrimSpace(at.Snippet) == entry.word.Text
+	c.report(Finding{
+		cause: "empty " + strings.ToLower(entry.word.String()) + " of " + file.section, doubts: weakIf(!isWrittenSo && !c.configMap.IsFinal),
+		Message: fmt.Sprintf(`has a section [%s] whose %s is empty, which Fargate refuses with "Line is an invalid key/value pair"`, file.section, entry.word),
+		Fix:     "give it a value, or remove the line",
+		At:      Place{at, "no value here"},
+	})
 }
 
 func (c loggingCheck) checkVariable(line policy.Value) {

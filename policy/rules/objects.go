@@ -31,7 +31,7 @@ func indexObjects(objects []*policy.Object) objectIndex {
 		}
 		index.byKind[o.Kind] = append(index.byKind[o.Kind], o)
 		name, known := nameOf(o.Namespace, o.Name)
-		if o.Kind == "Namespace" || o.Kind == "PersistentVolume" {
+		if o.Kind == "Namespace" || o.Kind == "PersistentVolume" || o.Kind == "GatewayClass" {
 			name, known = objectName{name: o.Name.Text}, o.Name.IsKnown() // Kustomize or Helm may have given it a namespace
 		}
 		if known {

@@ -15,8 +15,8 @@ var publicSubnet = Rule{
 
 A subnet is public if its route table sends 0.0.0.0/0 to an internet gateway, if it is one of the public_subnets of terraform-aws-modules/vpc, or if eksctl lists it under vpc.subnets.public. Names, tags and map_public_ip_on_launch are not looked at, and a bare subnet id is unknown. A profile of terraform-aws-modules/eks with no subnet_ids of its own takes the module's.
 
-It is a warning if the subnet is public only because nothing in the inputs takes it off the VPC's main route table, or if an unknown decides whether the subnet exists.`,
-	Evidence:     "Documented by AWS (EKS User Guide), and seen in awslabs/eks-perf-tests#195 and terraform-aws-modules/terraform-aws-eks#1170.",
+It is a warning if only another range, such as ::/0, leads to the gateway, if the subnet is public only because nothing in the inputs takes it off the VPC's main route table, or if an unknown decides whether the subnet exists.`,
+	Evidence:     "Documented by AWS (EKS User Guide), which allows no direct route to an internet gateway, and seen in awslabs/eks-perf-tests#195 and terraform-aws-modules/terraform-aws-eks#1170. No report was found for a range other than 0.0.0.0/0.",
 	checkCluster: checkPublicSubnets,
 }
 
@@ -31,7 +31,7 @@ type exposure struct {
 type routing struct {
 	*resourceIndex
 	// public holds the route of each table that has one to an internet gateway. A VPC stands for its main table.
-	public map[reference]Place
+	public map[reference]exposure
 	// associations holds that of each subnet, and at the zero reference one whose subnet is not known.
 	associations map[reference]*policy.Object
 }
@@ -52,16 +52,24 @@ func checkPublicSubnets(s *scope) {
 }
 
 func findRouting(x *resourceIndex) routing {
-	r := routing{x, map[reference]Place{}, map[reference]*policy.Object{}}
+	r := routing{x, map[reference]exposure{}, map[reference]*policy.Object{}}
 	add := func(table reference, o *policy.Object, route *policy.Data, destination string) {
 		gateway := route.Get("gateway_id")
 		isInternet := x.target(o, gateway, "aws_internet_gateway") != nil || strings.HasPrefix(route.Scalar("gateway_id").Text, "igw-")
-		if !isInternet || !route.Scalar(destination).Is("0.0.0.0/0") || table == (reference{}) {
+		if !isInternet || table == (reference{}) {
 			return
 		}
 		// A table that is uncertain stands for any number of them, of which only some may have the route.
-		if cmp.Or(o.Uncertain, route.Uncertain, gateway.Uncertain, cmp.Or(x.byAddress[table], o).Uncertain) == nil {
-			r.public[table] = placeOf(o, gateway, "its default route leads to an internet gateway")
+		if cmp.Or(o.Uncertain, route.Uncertain, gateway.Uncertain, cmp.Or(x.byAddress[table], o).Uncertain) != nil {
+			return
+		}
+		if route.Scalar(destination).Is("0.0.0.0/0") {
+			r.public[table] = exposure{route: placeOf(o, gateway, "its default route leads to an internet gateway")}
+		} else if _, found := r.public[table]; !found {
+			r.public[table] = exposure{
+				route: placeOf(o, gateway, "this route leads to an internet gateway"),
+				doubt: onCondition("range", "if EKS counts a route to the gateway for a range other than 0.0.0.0/0"),
+			}
 		}
 	}
 	for _, table := range slices.Concat(x.byKind["aws_route_table"], x.byKind["aws_default_route_table"]) {
@@ -98,13 +106,16 @@ func (r routing) firstPublic(o *policy.Object, field *policy.Data) (*policy.Data
 			areAll = false
 			continue
 		}
-		if item.Uncertain == nil {
+		if item.Uncertain == nil && found.doubt == nil {
 			return at, found
 		}
-		if first == nil || found.doubt != nil {
+		if item.Uncertain == nil && doubted == nil {
+			doubted, ofDoubted = at, found
+		}
+		if first == nil || found.doubt != nil && ofFirst.doubt == nil {
 			first, ofFirst = at, found
 		}
-		if subnet := r.target(o, item, "aws_subnet"); subnet != nil && subnet.Uncertain == item.Uncertain {
+		if subnet := r.target(o, item, "aws_subnet"); subnet != nil && item.Uncertain != nil && subnet.Uncertain == item.Uncertain {
 			doubted, ofDoubted = at, &exposure{found.name, found.route, onCondition(subnet.Address, "if that subnet is created: "+item.Uncertain.Cause)}
 		}
 	}
@@ -116,10 +127,7 @@ func (r routing) firstPublic(o *policy.Object, field *policy.Data) (*policy.Data
 
 func (r routing) exposureOf(o *policy.Object, field *policy.Data) *exposure {
 	id, subnet := referenceIn(o, field), r.target(o, field, "aws_subnet")
-	found := &exposure{name: field.Value.String()}
-	if subnet != nil && (!field.Value.IsKnown() || field.Value.Sensitive) {
-		found.name = subnet.Address
-	}
+	var found exposure
 	var isPublic bool
 	switch association := r.associations[id]; {
 	case id == reference{}:
@@ -127,16 +135,20 @@ func (r routing) exposureOf(o *policy.Object, field *policy.Data) *exposure {
 		found.route, isPublic = Place{policy.Locate(subnet.Source), "it is declared as public here"}, true
 	case subnet != nil && subnet.Uncertain != nil: // it stands for any number of subnets, which may differ
 	case association != nil:
-		found.route, isPublic = r.public[referenceIn(association, association.Data.Get("route_table_id"))]
+		found, isPublic = r.public[referenceIn(association, association.Data.Get("route_table_id"))]
 		isPublic = isPublic && association.Uncertain == nil
 	case subnet != nil && subnet.Data.Get("public") == nil && r.associations[reference{}] == nil && !r.mayBeUsedUnseen(subnet, policy.Value{}):
-		found.route, isPublic = r.public[r.mainTable(subnet)]
+		found, isPublic = r.public[r.mainTable(subnet)]
 		found.doubt = onCondition(subnet.Address, "unless something else takes it off the VPC's main route table")
 	}
 	if !isPublic {
 		return nil
 	}
-	return found
+	found.name = field.Value.String()
+	if subnet != nil && (!field.Value.IsKnown() || field.Value.Sensitive) {
+		found.name = subnet.Address
+	}
+	return &found
 }
 
 // mainTable returns the route table of a subnet that is associated with none.

@@ -34,8 +34,8 @@ var all = []*Rule{
 	&invalidProfile, &profileQuota, &profileOverlap, &profileShadowed, &unusedSelector,
 	&nearMiss, &noCapacity, &coreDNSStranded,
 	&unsupportedPod, &unsupportedVolume, &nodeConstraint, &oversizedPod, &daemonSetOnFargate,
-	&injectedSidecar, &instanceTarget, &podIdentity, &reservedPort, &instanceMetadata, &sizeStep, &jobTTL,
-	&publicSubnet, &executionRole, &vpcDNS, &securityGroup, &awsAuth, &creationOrder,
+	&injectedSidecar, &instanceTarget, &podIdentity, &reservedPort, &instanceMetadata, &sizeStep, &noRequests, &jobTTL,
+	&publicSubnet, &subnetEgress, &executionRole, &vpcDNS, &securityGroup, &awsAuth, &creationOrder,
 	&loggingConfig, &fargateToleration, &pendingPod, &limitAboveRequest, &ignoredSetting,
 	&placementChange, &profileReplaced, &profileDrift, &unusedIgnore,
 }

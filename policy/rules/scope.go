@@ -43,6 +43,7 @@ type indexes struct {
 type memos struct {
 	copies      map[policy.Owner][]*policy.Workload
 	byNamespace map[string][]*placed
+	byLabel     map[labelInNamespace][]*placed
 	// pinnedTo names the workloads that have each pin.
 	pinnedTo          map[string][]string
 	configuredIgnores *ignoreIndex

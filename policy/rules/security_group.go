@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,51 +11,112 @@ import (
 
 var securityGroup = Rule{
 	ID: "security-group", Severity: Warning,
-	Summary: "No security group rule joins the pods on Fargate and the EC2 nodes",
+	Summary: "Security groups cut pods on Fargate off from DNS, the control plane, an endpoint or a database",
 	Explanation: `Pods on Fargate get the cluster's primary security group. Nodes whose launch template names other groups do not, as with terraform-aws-modules/eks from version 18. With no rule between the two, DNS lookups fail for the pods on the other side from CoreDNS, and metrics-server logs "Failed to scrape node".
 
 The module's cluster_security_group_id and source_cluster_security_group mean its extra group, which Fargate does not get. The primary one is cluster_primary_security_group_id.
 
-Nothing is reported if any ingress rule may join the two, in either direction and on any port: by a group, by a range of addresses, or by an unknown. Nor is it if one of the nodes' groups is declared elsewhere, or is given to a module that is not on disk.`,
-	Evidence:     "Documented by AWS (EKS User Guide) and in the module's source, and seen in terraform-aws-modules/terraform-aws-eks#1900, #2990 and #3396.",
+It is also reported if the rules between the two leave UDP port 53 closed towards CoreDNS, and in three more cases:
+
+- The groups of an ECR or STS endpoint with private DNS admit no pod on Fargate on port 443. Image pulls and calls to STS then time out.
+- A database, cache or EFS mount target admits a group of the cluster, such as that of vpc_config, but no group that a pod has. Connections time out. It is not reported if some nodes may have that group.
+- A SecurityGroupPolicy gives a pod groups that the control plane does not admit on port 443. They take the place of the primary group, so the pod's node never joins: "Pod provisioning timed out".
+
+Nothing is reported if an ingress rule may let the traffic in: by a group, by any range of addresses, or by an unknown. Nor is it if one of the groups is declared elsewhere, or is given to a module that is not on disk. Egress rules are not looked at.`,
+	Evidence: "Documented by AWS (EKS User Guide) and in the module's source, and seen in terraform-aws-modules/terraform-aws-eks#1900, #2990 and #3396. " +
+		"The guide also states the needs of endpoints and of a SecurityGroupPolicy, which aws/amazon-vpc-cni-k8s#1695 shows. Closed DNS and the database are from public repairs.",
 	checkCluster: checkSecurityGroups,
 }
 
-// checkSecurityGroups reports the first node group that is cut off, since one rule usually cures all.
 func checkSecurityGroups(s *scope) {
-	x := s.resources
-	i := slices.IndexFunc(x.profiles, func(p profileResource) bool { return p.Uncertain == nil })
+	i := slices.IndexFunc(s.resources.profiles, func(p profileResource) bool { return p.Uncertain == nil })
 	if i < 0 {
 		return
 	}
-	p := x.profiles[i]
+	c := groupCheck{scope: s, firewall: readFirewall(s.resources), profile: s.resources.profiles[i]}
+	c.checkNodes()
+	c.checkEndpoints()
+	c.checkStores()
+	c.checkPodGroups()
+}
+
+// A groupCheck is the check of one cluster's security groups.
+type groupCheck struct {
+	*scope
+	firewall firewall
+	// profile is the first that is certain to exist.
+	profile profileResource
+}
+
+func (c groupCheck) relateProfile() Place {
+	return placeOf(c.profile.Object, nil, "the pods of this profile get the cluster's primary security group")
+}
+
+// checkNodes reports the first node group that is cut off, since one rule usually cures all.
+func (c groupCheck) checkNodes() {
+	x := c.resources
+	var withoutDNS *policy.Object
+	someHaveDNS, dns := false, c.whereIsDNS()
 	checked := map[string]bool{}
 	for _, nodes := range slices.Concat(x.byKind["aws_eks_node_group"], x.byKind["aws_autoscaling_group"]) {
-		if nodes.Uncertain != nil || !isSameCluster(p.Object, nodes) && !hasClusterTag(nodes, s.cluster.Name) {
+		if nodes.Uncertain != nil || !isSameCluster(c.profile.Object, nodes) && !hasClusterTag(nodes, c.cluster.Name) {
 			continue
 		}
 		groups := x.groupsOf(nodes)
-		var names []string
-		for _, group := range groups {
-			names = append(names, group.Address)
-		}
-		key := nodes.Origin + "\x00" + strings.Join(names, "\x00")
-		if groups == nil || checked[key] {
+		key := nodes.Origin + "\x00" + strings.Join(addresses(groups), "\x00")
+		if checked[key] {
 			continue
 		}
 		checked[key] = true
-		if x.mayJoinPrimary(groups) {
-			continue
+		switch {
+		case groups != nil && !c.firewall.mayAdmitPrimary(groups, anyTraffic) && !c.firewall.primaryMayAdmit(groups, anyTraffic):
+			c.reportNodes(nodes, "no rule joins the nodes' security group %s and the cluster's primary one, which pods on Fargate get, "+
+				`so DNS lookups across the two fail, and metrics-server logs "Failed to scrape node"`)
+			return
+		case groups == nil,
+			dns != policy.Yes && c.firewall.mayAdmitPrimary(groups, dnsTraffic),
+			dns != policy.No && c.firewall.primaryMayAdmit(groups, dnsTraffic):
+			someHaveDNS = true
+		default:
+			withoutDNS = cmp.Or(withoutDNS, nodes)
 		}
-		s.report(Finding{
-			cause: names[0], At: placeOf(nodes, nil, "these nodes"),
-			Related: []Place{placeOf(p.Object, nil, "the pods of this profile get the cluster's primary security group")},
-			Message: "no rule joins the nodes' security group " + listed(names, "or") + " and the cluster's primary one, which pods on Fargate get, " +
-				`so DNS lookups across the two fail, and metrics-server logs "Failed to scrape node"`,
-			Fix: "give the nodes the primary group too (attach_cluster_primary_security_group in the EKS module), or add an ingress rule from each group to the other",
-		})
-		return
 	}
+	// If CoreDNS is not on Fargate, it may be on the nodes that can be reached.
+	if withoutDNS != nil && (dns == policy.Yes || !someHaveDNS) {
+		c.reportNodes(withoutDNS, "the rules between the nodes' security group %s and the cluster's primary one, which pods on Fargate get, "+
+			"leave UDP port 53 closed towards CoreDNS, so DNS lookups across the two time out")
+	}
+}
+
+// reportNodes puts the names of the nodes' groups in the message.
+func (c groupCheck) reportNodes(nodes *policy.Object, message string) {
+	names := addresses(c.resources.groupsOf(nodes))
+	c.report(Finding{
+		cause: names[0], At: placeOf(nodes, nil, "these nodes"), Related: []Place{c.relateProfile()},
+		Message: fmt.Sprintf(message, listed(names, "or")),
+		Fix:     "give the nodes the primary group too (attach_cluster_primary_security_group in the EKS module), or add an ingress rule from each group to the other",
+	})
+}
+
+// whereIsDNS reports whether CoreDNS is on Fargate. The one that comes with a cluster is older than its profile, so it may be on either side.
+func (s *scope) whereIsDNS() policy.Match {
+	for _, p := range s.inNamespace(policy.Known("kube-system")) {
+		switch {
+		case p.Pod.Labels.Has("k8s-app", "kube-dns") != policy.Yes:
+		case p.Class == policy.Unmatched:
+			return policy.No
+		case p.isBound() && (p.Assumed == nil || !p.Assumed.Default):
+			return policy.Yes
+		}
+	}
+	return policy.Maybe
+}
+
+func addresses(objects []*policy.Object) (found []string) {
+	for _, o := range objects {
+		found = append(found, o.Address)
+	}
+	return found
 }
 
 func hasClusterTag(nodes *policy.Object, cluster policy.Value) bool {
@@ -64,52 +127,18 @@ func hasClusterTag(nodes *policy.Object, cluster policy.Value) bool {
 }
 
 // groupsOf returns the security groups of some nodes, or nil unless all are declared in the input. The primary one never is.
-func (x *resourceIndex) groupsOf(nodes *policy.Object) (groups []*policy.Object) {
+func (x *resourceIndex) groupsOf(nodes *policy.Object) []*policy.Object {
 	template := x.launchTemplateOf(nodes)
 	if template == nil {
 		return nil
 	}
+	return x.declaredGroups(template, groupFields(template))
+}
+
+func groupFields(template *policy.Object) []*policy.Data {
 	fields := scalars(template.Data, "vpc_security_group_ids")
 	for _, network := range oneOrMany(template.Data.Get("network_interfaces")) {
 		fields = append(fields, scalars(network, "security_groups")...)
 	}
-	// With none at all, EKS gives them the primary one.
-	if !slices.ContainsFunc(fields, func(field *policy.Data) bool { return field.Uncertain == nil }) {
-		return nil
-	}
-	for _, field := range fields {
-		group := x.target(template, field, "aws_security_group")
-		if group == nil {
-			return nil
-		}
-		if !slices.Contains(groups, group) {
-			groups = append(groups, group)
-		}
-	}
-	return groups
-}
-
-// mayJoinPrimary reports whether an ingress rule may let traffic pass between one of the groups and the cluster's primary one.
-func (x *resourceIndex) mayJoinPrimary(groups []*policy.Object) bool {
-	// to is nil for a group that is not declared, which may be the primary one or any other.
-	mayJoin := func(o, to *policy.Object, rule *policy.Data) bool {
-		if to != nil && !slices.Contains(groups, to) {
-			return false
-		}
-		if len(scalars(rule, "cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "cidr_ipv4", "cidr_ipv6", "prefix_list_id")) > 0 {
-			return true
-		}
-		return slices.ContainsFunc(scalars(rule, "security_groups", "source_security_group_id", "referenced_security_group_id"), func(source *policy.Data) bool {
-			from := x.target(o, source, "aws_security_group")
-			return from == nil || to == nil && slices.Contains(groups, from)
-		})
-	}
-	for _, group := range groups {
-		if x.mayBeUsedUnseen(group, policy.Value{}) || slices.ContainsFunc(oneOrMany(group.Data.Get("ingress")), func(rule *policy.Data) bool { return mayJoin(group, group, rule) }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(slices.Concat(x.byKind["aws_security_group_rule"], x.byKind["aws_vpc_security_group_ingress_rule"]), func(rule *policy.Object) bool {
-		return !rule.Data.Scalar("type").Is("egress") && mayJoin(rule, x.target(rule, rule.Data.Get("security_group_id"), "aws_security_group"), rule.Data)
-	})
+	return fields
 }

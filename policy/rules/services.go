@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -13,10 +14,15 @@ type serviceIndex struct {
 	exposed map[labelInNamespace][]*policy.Object
 	// ingresses holds those of the AWS Load Balancer Controller, by each Service that they route to.
 	ingresses map[objectName][]*albIngress
+	// routes holds its Gateway API routes, and bindings the TargetGroupBindings, in the same way.
+	routes   map[objectName][]*gatewayRoute
+	bindings map[objectName][]*policy.Object
 	// toKubelet holds the Services that send to the kubelet's port, by namespace.
 	toKubelet map[string][]*policy.Object
 	// mayDefaultToIP is set if the load balancer controller may have "ip" as its default target type.
 	mayDefaultToIP bool
+	// lacksMutator is set if it is certain not to be handed every Service of type LoadBalancer.
+	lacksMutator bool
 }
 
 // An albIngress is an Ingress that the AWS Load Balancer Controller serves.
@@ -40,13 +46,19 @@ func indexServices(cluster *policy.Cluster, objects objectIndex) serviceIndex {
 			}
 		}
 	}
+	index.routes, index.bindings = objects.routesByService(), map[objectName][]*policy.Object{}
+	for _, o := range objects.byKind["TargetGroupBinding"] {
+		if name, known := nameOf(o.Namespace, o.Data.Scalar("spec", "serviceRef", "name")); known {
+			index.bindings[name] = append(index.bindings[name], o)
+		}
+	}
 	var exposed []*policy.Object
 	for _, service := range objects.byKind["Service"] {
 		if len(service.Data.List("spec", "selector")) == 0 {
 			continue
 		}
 		name, known := nameOf(service.Namespace, service.Name)
-		if known && (isLoadBalancer(service) || len(index.ingresses[name]) > 0) {
+		if known && (isLoadBalancer(service) || len(index.ingresses[name])+len(index.routes[name])+len(index.bindings[name]) > 0) {
 			exposed = append(exposed, service)
 		}
 		if sendsToKubeletPort(service) {
@@ -57,6 +69,10 @@ func indexServices(cluster *policy.Cluster, objects objectIndex) serviceIndex {
 	index.mayDefaultToIP = slices.ContainsFunc(cluster.Objects, func(o *policy.Object) bool {
 		return o.Kind == "aws-load-balancer-controller" && policy.Equal(o.Data.Scalar("defaultTargetType"), policy.Known("ip")) != policy.No
 	})
+	isOff := func(o *policy.Object) bool { return o.Data.Scalar("serviceMutator").Is("false") }
+	mayBeOn := func(o *policy.Object) bool { return o.Data.Get("serviceMutator") != nil && !isOff(o) }
+	controllers := objects.byKind["aws-load-balancer-controller"]
+	index.lacksMutator = slices.ContainsFunc(controllers, isOff) && !slices.ContainsFunc(controllers, mayBeOn)
 	return index
 }
 
@@ -108,6 +124,7 @@ func byRarestLabel(services []*policy.Object) map[labelInNamespace][]*policy.Obj
 // asALB returns nil unless the AWS Load Balancer Controller serves an Ingress.
 func (index objectIndex) asALB(o *policy.Object) *albIngress {
 	ingress := &albIngress{Object: o, backends: backends(nil, o.Data.Get("spec"))}
+	ingress.addForwarded()
 	name := o.Data.Scalar("spec", "ingressClassName")
 	classes := index.byKind["IngressClass"]
 	// The controller goes by the older annotation first, and then reads no class.
@@ -136,6 +153,27 @@ func (index objectIndex) asALB(o *policy.Object) *albIngress {
 		return nil
 	}
 	return ingress
+}
+
+// addForwarded adds the Services to which the actions that an Ingress uses forward.
+func (ingress *albIngress) addForwarded() {
+	for _, backend := range ingress.backends {
+		text := ingress.Data.Scalar("metadata", "annotations", albPrefix+"actions."+backend.Text)
+		var action struct {
+			ForwardConfig struct {
+				TargetGroups []struct{ ServiceName string }
+			}
+		}
+		if !text.IsKnown() || json.Unmarshal([]byte(text.Text), &action) != nil {
+			continue
+		}
+		for _, group := range action.ForwardConfig.TargetGroups {
+			isListed := slices.ContainsFunc(ingress.backends, func(name policy.Value) bool { return name.Is(group.ServiceName) })
+			if group.ServiceName != "" && !isListed {
+				ingress.backends = append(ingress.backends, policy.Value{Text: group.ServiceName, Sensitive: text.Sensitive})
+			}
+		}
+	}
 }
 
 // backends appends the Services that an Ingress routes to, in any version of the API.

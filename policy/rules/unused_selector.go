@@ -24,7 +24,8 @@ func checkUnusedSelectors(s *scope) {
 		for i := range profile.Selectors {
 			selector := &profile.Selectors[i]
 			mayMatch := func(w *policy.Workload) bool { return selector.Match(w.Namespace, w.Pod.Labels) != policy.No }
-			if selector.Namespace.Is("") || mayMatch(dns) || slices.ContainsFunc(s.cluster.Workloads, mayMatch) {
+			_, fault, _ := selectorFault(selector) // invalid-profile says why this one matches nothing
+			if selector.Namespace.Is("") || fault != "" || mayMatch(dns) || slices.ContainsFunc(s.cluster.Workloads, mayMatch) {
 				continue
 			}
 			s.reportProfile(profile, Finding{

@@ -17,3 +17,5 @@ spec:
       containers:
         - name: api
           image: example.com/shop/api:1.8.2
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}

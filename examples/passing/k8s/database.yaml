@@ -17,6 +17,8 @@ spec:
       containers:
         - name: postgres
           image: postgres:17
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}
   volumeClaimTemplates:
     - metadata:
         name: data

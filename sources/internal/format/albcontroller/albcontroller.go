@@ -6,6 +6,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
@@ -13,6 +15,12 @@ import (
 )
 
 const name = "aws-load-balancer-controller"
+
+// From these versions a webhook, the Service mutator, hands the controller every new Service of type LoadBalancer.
+const (
+	chartWithMutator = "1.5.0"
+	imageWithMutator = "2.5.0"
+)
 
 // ReadRelease returns the controller's settings and ingress class, for a release of its chart that is not rendered.
 func ReadRelease(release input.Release) (result input.Result) {
@@ -38,7 +46,11 @@ func ReadRelease(release input.Release) (result input.Result) {
 	if class.Name.Is("") {
 		class.Name = policy.Known("alb")
 	}
-	result.Objects = []input.Object{controller(value("defaultTargetType"), release.At)}
+	mutator := value("enableServiceMutatorWebhook")
+	if isBefore(release.Version.Text, chartWithMutator) && release.Version.IsKnown() {
+		mutator = policy.Known("false")
+	}
+	result.Objects = []input.Object{controller(release.At, scalar("defaultTargetType", value("defaultTargetType")), scalar("serviceMutator", mutator))}
 	if !value("createIngressClassResource").Is("false") {
 		result.Objects = append(result.Objects,
 			object("IngressClassParams", class, member("spec", scalar("targetType", value("ingressClassParams.spec.targetType")))),
@@ -52,6 +64,10 @@ func ReadRelease(release input.Release) (result input.Result) {
 // ReadDeployment returns the controller's settings if the object is its Deployment.
 func ReadDeployment(object *doctree.Node) (objects []input.Object) {
 	for _, container := range object.Get("spec", "template", "spec", "containers").Items() {
+		_, tag, isController := strings.Cut(container.Scalar("image"), "/"+name+":")
+		if isController && isBefore(tag, imageWithMutator) {
+			objects = append(objects, controller(container.Get("image").Span, scalar("serviceMutator", policy.Known("false"))))
+		}
 		for _, arg := range container.Get("args").Items() {
 			if rest, isSet := strings.CutPrefix(arg.Text, "--default-target-type"); isSet {
 				targetType := arg.Detached()
@@ -62,15 +78,21 @@ func ReadDeployment(object *doctree.Node) (objects []input.Object) {
 						Cause: "the value is in the next argument",
 					}
 				}
-				objects = append(objects, controller(targetType, arg.Span))
+				objects = append(objects, controller(arg.Span, scalar("defaultTargetType", targetType)))
 			}
 		}
 	}
 	return objects
 }
 
-func controller(targetType policy.Value, at filetext.Span) input.Object {
-	return object(name, policy.Meta{Source: at}, scalar("defaultTargetType", targetType))
+// isBefore reports whether a text is one version, and is older than another.
+func isBefore(text, other string) bool {
+	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+	return err == nil && version.LessThan(semver.MustParse(other))
+}
+
+func controller(at filetext.Span, settings ...*policy.Data) input.Object {
+	return object(name, policy.Meta{Source: at}, settings...)
 }
 
 func object(kind string, meta policy.Meta, fields ...*policy.Data) input.Object {

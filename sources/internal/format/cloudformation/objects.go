@@ -34,7 +34,7 @@ func (t *template) object(resource *doctree.Node, row *kinds.Kind, doubt *policy
 	object := row.Object(policy.Meta{Origin: t.origin(), Source: resource}, doubt, func(field string) *doctree.Node {
 		path := row.Property(field)
 		value := t.property(resource, keyIn(resource, path[0])).Get(path[1:]...)
-		if field == kinds.TrustPolicy {
+		if kinds.IsPolicy(field) {
 			value = t.unpacker.Unpack(&input.Result{}, value, field)
 		}
 		return row.FromProperty(field, value)

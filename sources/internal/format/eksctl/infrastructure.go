@@ -3,6 +3,7 @@ package eksctl
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
@@ -27,19 +28,24 @@ func addInfrastructure(result *input.Result, config *doctree.Node, entries []*do
 		result.Objects = append(result.Objects, object)
 	}
 
-	public := map[string]*string{}
-	for _, subnet := range config.Get("vpc", "subnets", "public").Items() {
-		if id := subnet.Scalar("id"); id != "" {
-			public[id] = new("vpc.subnets.public." + subnet.Key)
-			add(kinds.Subnet, *public[id], subnet.Get("id"), map[string]*doctree.Node{"public": {Kind: doctree.Bool, Text: "true", Span: subnet.Get("id").Span}})
+	// subnets holds the address of each, by its id and by its key.
+	subnets := map[string]*string{}
+	for _, topology := range []string{"private", "public"} {
+		for _, subnet := range config.Get("vpc", "subnets", topology).Items() {
+			address, id := "vpc.subnets."+topology+"."+subnet.Key, subnet.Get("id")
+			place := cmp.Or(id, subnet)
+			public := &doctree.Node{Kind: doctree.Bool, Text: strconv.FormatBool(topology == "public"), Span: place.Span}
+			add(kinds.Subnet, address, place, map[string]*doctree.Node{"public": public, "subnet_id": id})
+			subnets[subnet.Key], subnets[id.Scalar()] = &address, &address
 		}
 	}
+	delete(subnets, "")
 	name := config.Get("metadata", "name")
 	for i, entry := range entries {
 		add(kinds.Profile, cluster.Profiles[i].Address, entry, map[string]*doctree.Node{
 			"cluster_name":           name,
 			"pod_execution_role_arn": cmp.Or(entry.Get("podExecutionRoleARN"), config.Get("iam", "fargatePodExecutionRoleARN")),
-			"subnet_ids":             entry.Get("subnets").Rewrite(func(n *doctree.Node) { n.Refers = public[n.Scalar()] }),
+			"subnet_ids":             entry.Get("subnets").Rewrite(func(n *doctree.Node) { n.Refers = subnets[n.Scalar()] }),
 		})
 	}
 	for _, group := range slices.Concat(config.Get("nodeGroups").Items(), config.Get("managedNodeGroups").Items()) {

@@ -91,7 +91,9 @@ func meantKind(apiVersion, kind string) string {
 // ours to report, and the rules treat it as missing from the input.
 func (r *reader) object(row *kinds.Kind) {
 	if row.Type == nil || row.Unchecked || r.unmarshal(reflect.New(row.Type).Interface()) == nil {
-		r.result.Objects = []input.Object{row.Object(r.meta(&metav1.ObjectMeta{}), r.Uncertain, func(name string) *doctree.Node { return r.root.Get(name) })}
+		object := row.Object(r.meta(&metav1.ObjectMeta{}), r.Uncertain, func(name string) *doctree.Node { return r.root.Get(name) })
+		object.IsFinal = r.IsFinal || r.FromCluster
+		r.result.Objects = []input.Object{object}
 	}
 }
 

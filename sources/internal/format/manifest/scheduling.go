@@ -39,12 +39,27 @@ func (r *reader) scheduling(pod *policy.Pod, spec *corev1.PodSpec, specAt path) 
 		}
 	}
 
+	if affinity := spec.Affinity; affinity != nil {
+		pod.HasPodAffinity = r.hasTerm(affinity.PodAffinity, specAt, "podAffinity")
+		pod.HasPodAntiAffinity = r.hasTerm((*corev1.PodAffinity)(affinity.PodAntiAffinity), specAt, "podAntiAffinity")
+	}
+
 	for i, toleration := range spec.Tolerations {
 		if toleratesFargate(toleration) && r.unknownAt(specAt.item("tolerations", i)) == nil {
 			pod.ToleratesFargate = path{"spec"}.item("tolerations", i)
 			return
 		}
 	}
+}
+
+// hasTerm reports whether a pod affinity or anti-affinity is certain to have one.
+func (r *reader) hasTerm(affinity *corev1.PodAffinity, specAt path, field string) bool {
+	if affinity == nil {
+		return false
+	}
+	isThere := func(list string) bool { return r.isThere(specAt, "affinity", field, list, "0") }
+	return len(affinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0 && isThere("requiredDuringSchedulingIgnoredDuringExecution") ||
+		len(affinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0 && isThere("preferredDuringSchedulingIgnoredDuringExecution")
 }
 
 func (r *reader) nodeTerm(pod *policy.Pod, term corev1.NodeSelectorTerm, inPod path) []policy.NodeRequirement {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/tfresource"
@@ -26,6 +27,10 @@ func (m *instance) collect() {
 			continue
 		}
 		m.when(needOf(resource), func() {
+			if wanted(resource) == nil {
+				m.addCommands(resource)
+				return
+			}
 			for _, rep := range m.instances(resource) {
 				m.addResource(resource, rep, wanted(resource))
 			}
@@ -75,6 +80,8 @@ const (
 
 func needOf(resource *config.Declaration) need {
 	switch {
+	case wanted(resource) == nil && len(localCommands(resource)) > 0:
+		return besideProfile
 	case wanted(resource) == nil:
 		return never
 	case tfresource.NeedsProfile(resource.Labels[0]):
@@ -131,6 +138,10 @@ func (m *instance) addResource(d *config.Declaration, rep *repetition, names []s
 		if m.opts.clustersOnly && (name == "access_config" || name == "compute_config") {
 			continue
 		}
+		if slices.Contains(networkBlocks, name) {
+			m.when(besideProfile, func() { m.addMember(resource.Body, d, rep, name) })
+			continue
+		}
 		v := m.member(d.Block, name, rep.scope, rep.address)
 		if v == nil {
 			continue
@@ -169,6 +180,16 @@ func (m *instance) addResource(d *config.Declaration, rep *repetition, names []s
 		if tfresource.HasOrder(resource) {
 			m.ordered = append(m.ordered, orderedResource{m, d, rep.address})
 		}
+	}
+}
+
+// networkBlocks are those of a cluster that matter only beside a profile, as its subnets do.
+var networkBlocks = []string{"vpc_config", "kubernetes_network_config"}
+
+// addMember adds to the body of a resource that has been collected. That is nil if the resource was left out.
+func (m *instance) addMember(body *doctree.Node, d *config.Declaration, rep *repetition, name string) {
+	if v := m.member(d.Block, name, rep.scope, rep.address); v != nil && body != nil {
+		body.Children = append(body.Children, m.Node(v, body.Span).Keyed(name))
 	}
 }
 
@@ -243,8 +264,10 @@ func (m *instance) prepare(name string, v *lang.Value) *lang.Value {
 		values := m.Collect(lang.List, items)
 		values.At = v.At
 		return values
-	case "assume_role_policy", "assume_role_policy_document":
+	case "assume_role_policy", "assume_role_policy_document", "policy", "policy_document":
 		return m.parsePolicy(v)
+	case "inline_policy":
+		return m.parseInlinePolicies(v)
 	case "chart", "repository":
 		if v.Kind == lang.String && lang.IsAbsolute(v.Text) {
 			v = v.Copy()

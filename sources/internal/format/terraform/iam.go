@@ -9,13 +9,16 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
+	"github.com/fargatelint/fargatelint/sources/internal/input/kinds"
 )
 
-// policyOfStatements spells the blocks of an aws_iam_policy_document as IAM does, as far as they say who may assume a role.
+// policyOfStatements spells the blocks of an aws_iam_policy_document as IAM does, as far as they say who may do what.
 var policyOfStatements = sync.OnceValue(func() hclsyntax.Expression {
 	syntax, _ := lang.ParseExpression(nil, []byte(`{ Statement = [for s in statements : {
 		Effect       = try(s.effect, null)
 		Action       = try(s.actions, null)
+		NotAction    = try(s.not_actions, null)
+		Condition    = { for c in try(s.condition, []) : c.test => { (c.variable) = c.values }... }
 		NotPrincipal = try(s.not_principals, null)
 		Principal    = { for p in try(s.principals, []) : p.type => p.identifiers... }
 	}] }`))
@@ -97,4 +100,18 @@ func (m *instance) withRoleName(entry *lang.Value) *lang.Value {
 	named := m.Collect(lang.Object, append(entry.Items(), lang.Member("rolename", lang.NewString(end[strings.LastIndex(end, "/")+1:]))))
 	named.At = entry.At
 	return named
+}
+
+// parseInlinePolicies parses the document in each inline_policy block of a role.
+func (m *instance) parseInlinePolicies(blocks *lang.Value) *lang.Value {
+	if !blocks.IsSequence() {
+		return blocks
+	}
+	items := blocks.Items()
+	for i := range items {
+		items[i].Value = m.withMembers(items[i].Value, kinds.IsPolicy, m.parsePolicy)
+	}
+	parsed := m.Collect(lang.List, items)
+	parsed.At, parsed.Secrecy = blocks.At, blocks.Secrecy
+	return parsed
 }

@@ -17,6 +17,8 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 
+	policyv1 "k8s.io/api/policy/v1"
+
 	storagev1 "k8s.io/api/storage/v1"
 )
 
@@ -74,13 +76,19 @@ const (
 	Subnet    = "aws_subnet"
 	// Module stands for the resources of a module or nested stack that could not be read.
 	Module = "module"
+	// Command stands for the local-exec provisioners of a Terraform resource.
+	Command = "local-exec"
 )
 
-// TrustPolicy is the field of a role that holds an IAM document, which readers parse.
-const TrustPolicy = "assume_role_policy"
+// IsPolicy reports whether a field holds an IAM document, which readers parse.
+func IsPolicy(field string) bool { return field == "assume_role_policy" || field == "policy" }
 
 // ConfigMapData is the Terraform resource that writes some keys of a ConfigMap, and leaves the others.
 const ConfigMapData = "kubernetes_config_map_v1_data"
+
+const gatewayAPI = "gateway.networking.k8s.io/v1"
+
+var routeFields = []string{"spec.parentRefs", "spec.rules"}
 
 var table = []Kind{
 	{Name: "Pod", APIVersion: "v1", Type: reflect.TypeFor[corev1.Pod](), Terraform: []string{"kubernetes_pod"}},
@@ -125,6 +133,21 @@ var table = []Kind{
 		APIVersion: "networking.k8s.io/v1", Type: reflect.TypeFor[networkingv1.IngressClass](), Terraform: []string{"kubernetes_ingress_class"},
 	},
 	{Name: "IngressClassParams", Role: ClusterWide, Fields: []string{"spec.targetType"}, APIVersion: "elbv2.k8s.aws/v1beta1"},
+	{Name: "TargetGroupBinding", Role: Namespaced, Fields: []string{"spec.serviceRef", "spec.targetType", "spec.targetGroupARN"}, APIVersion: "elbv2.k8s.aws/v1beta1"},
+	{Name: "GatewayClass", Role: ClusterWide, Fields: []string{"spec.controllerName", "spec.parametersRef"}, APIVersion: gatewayAPI},
+	{Name: "Gateway", Role: Namespaced, Fields: []string{"spec.gatewayClassName", "spec.infrastructure"}, APIVersion: gatewayAPI},
+	{Name: "HTTPRoute", Role: Namespaced, Fields: routeFields, APIVersion: gatewayAPI},
+	{Name: "GRPCRoute", Role: Namespaced, Fields: routeFields, APIVersion: gatewayAPI},
+	{Name: "TCPRoute", Role: Namespaced, Fields: routeFields, APIVersion: gatewayAPI},
+	{Name: "TLSRoute", Role: Namespaced, Fields: routeFields, APIVersion: gatewayAPI},
+	{Name: "UDPRoute", Role: Namespaced, Fields: routeFields, APIVersion: gatewayAPI},
+	{Name: "LoadBalancerConfiguration", Role: Namespaced, Fields: []string{"spec.defaultTargetGroupConfiguration"}, APIVersion: "gateway.k8s.aws/v1"},
+	{Name: "TargetGroupConfiguration", Role: Namespaced, Fields: []string{"spec"}, APIVersion: "gateway.k8s.aws/v1"},
+	{Name: "SecurityGroupPolicy", Role: Namespaced, Fields: []string{"spec"}, APIVersion: "vpcresources.k8s.aws/v1beta1"},
+	{
+		Name: "PodDisruptionBudget", Role: Namespaced, Fields: []string{"spec.selector", "spec.minAvailable", "spec.maxUnavailable"}, Unchecked: true,
+		APIVersion: "policy/v1", Type: reflect.TypeFor[policyv1.PodDisruptionBudget](), Terraform: []string{"kubernetes_pod_disruption_budget"},
+	},
 	{
 		Name: "LimitRange", Role: Namespaced, Fields: []string{"spec.limits"},
 		APIVersion: "v1", Type: reflect.TypeFor[corev1.LimitRange](), Terraform: []string{"kubernetes_limit_range"},
@@ -168,8 +191,9 @@ var table = []Kind{
 		Properties: map[string]string{"subnet_ids": "Subnets"},
 	},
 	{
-		Name: Cluster, Role: EKS, Fields: []string{"access_config", "compute_config"},
+		Name: Cluster, Role: EKS, Fields: []string{"access_config", "compute_config", "vpc_config", "kubernetes_network_config"},
 		Terraform: []string{"awscc_eks_cluster"}, CloudFormation: "AWS::EKS::Cluster",
+		Properties: map[string]string{"vpc_config": "ResourcesVpcConfig"},
 	},
 
 	{
@@ -200,12 +224,17 @@ var table = []Kind{
 		Terraform: []string{"awscc_ec2_security_group"}, CloudFormation: "AWS::EC2::SecurityGroup",
 		Properties: map[string]string{
 			"ingress": "SecurityGroupIngress", "security_groups": "SourceSecurityGroupId",
-			"cidr_blocks": "CidrIp", "ipv6_cidr_blocks": "CidrIpv6", "prefix_list_ids": "SourcePrefixListId",
+			"cidr_blocks": "CidrIp", "ipv6_cidr_blocks": "CidrIpv6", "prefix_list_ids": "SourcePrefixListId", "protocol": "IpProtocol",
 		},
 	},
-	{Name: "aws_security_group_rule", Role: Infrastructure, Fields: []string{"type", "security_group_id", "source_security_group_id", "cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids"}, AddsTo: "security_group_id"},
+	{Name: "aws_default_security_group", Role: Infrastructure, Fields: []string{"vpc_id", "ingress"}},
 	{
-		Name: "aws_vpc_security_group_ingress_rule", Role: Infrastructure, Fields: []string{"security_group_id", "referenced_security_group_id", "cidr_ipv4", "cidr_ipv6", "prefix_list_id"}, AddsTo: "security_group_id",
+		Name: "aws_security_group_rule", Role: Infrastructure, AddsTo: "security_group_id",
+		Fields: []string{"type", "security_group_id", "source_security_group_id", "cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "protocol", "from_port", "to_port"},
+	},
+	{
+		Name: "aws_vpc_security_group_ingress_rule", Role: Infrastructure, AddsTo: "security_group_id",
+		Fields:    []string{"security_group_id", "referenced_security_group_id", "cidr_ipv4", "cidr_ipv6", "prefix_list_id", "ip_protocol", "from_port", "to_port"},
 		Terraform: []string{"awscc_ec2_security_group_ingress"}, CloudFormation: "AWS::EC2::SecurityGroupIngress",
 		Properties: map[string]string{
 			"security_group_id": "GroupId", "referenced_security_group_id": "SourceSecurityGroupId",
@@ -213,12 +242,29 @@ var table = []Kind{
 		},
 	},
 
+	{Name: "aws_vpc_endpoint_security_group_association", Role: Infrastructure, Fields: []string{"vpc_endpoint_id"}, AddsTo: "vpc_endpoint_id"},
+	// Databases and file systems are all read as one kind, of which only the groups matter.
+	{
+		Name: "aws_db_instance", Role: Infrastructure, Fields: []string{"vpc_security_group_ids"},
+		Terraform: []string{"aws_rds_cluster", "aws_docdb_cluster", "aws_neptune_cluster", "aws_redshift_cluster"}, CloudFormation: "AWS::RDS::DBCluster",
+	},
+	{
+		Name: "aws_db_instance", Role: Infrastructure, Fields: []string{"vpc_security_group_ids"}, CloudFormation: "AWS::RDS::DBInstance",
+		Properties: map[string]string{"vpc_security_group_ids": "VPCSecurityGroups"},
+	},
+	{
+		Name: "aws_elasticache_replication_group", Role: Infrastructure, Fields: []string{"security_group_ids"},
+		Terraform: []string{"aws_elasticache_cluster", "aws_elasticache_serverless_cache", "aws_memorydb_cluster"}, CloudFormation: "AWS::ElastiCache::ReplicationGroup",
+	},
+	{Name: "aws_efs_mount_target", Role: Infrastructure, Fields: []string{"security_groups"}, CloudFormation: "AWS::EFS::MountTarget"},
+	{Name: "aws_lb_target_group", Role: Infrastructure, Fields: []string{"target_type"}, Terraform: []string{"aws_alb_target_group"}},
+
 	{
 		Name: "aws_vpc", Role: Infrastructure, Fields: []string{"enable_dns_support", "enable_dns_hostnames"},
 		Terraform: []string{"awscc_ec2_vpc"}, CloudFormation: "AWS::EC2::VPC",
 	},
-	{ // "public" is ours: eksctl and the VPC module say so outright.
-		Name: Subnet, Role: Infrastructure, Fields: []string{"vpc_id", "public"},
+	{ // "public" is ours: eksctl and the VPC module say so outright. So is "subnet_id", which eksctl gives a name.
+		Name: Subnet, Role: Infrastructure, Fields: []string{"vpc_id", "public", "subnet_id"},
 		Terraform: []string{"awscc_ec2_subnet"}, CloudFormation: "AWS::EC2::Subnet",
 	},
 	{
@@ -231,17 +277,17 @@ var table = []Kind{
 	},
 	{Name: "aws_default_route_table", Role: Infrastructure, Fields: []string{"default_route_table_id", "route"}},
 	{
-		Name: "aws_route", Role: Infrastructure, Terraform: []string{"awscc_ec2_route"}, CloudFormation: "AWS::EC2::Route",
+		Name: "aws_route", Role: Infrastructure, AddsTo: "route_table_id", Terraform: []string{"awscc_ec2_route"}, CloudFormation: "AWS::EC2::Route",
 		Fields:     []string{"route_table_id", "destination_cidr_block", "destination_ipv6_cidr_block", "gateway_id", "nat_gateway_id", "egress_only_gateway_id"},
 		Properties: map[string]string{"egress_only_gateway_id": "EgressOnlyInternetGatewayId"},
 	},
-	{Name: "aws_vpn_gateway_route_propagation", Role: Infrastructure, Fields: []string{"route_table_id"}},
+	{Name: "aws_vpn_gateway_route_propagation", Role: Infrastructure, Fields: []string{"route_table_id"}, AddsTo: "route_table_id"},
 	{
 		Name: "aws_nat_gateway", Role: Infrastructure, Fields: []string{"subnet_id", "connectivity_type"},
 		Terraform: []string{"awscc_ec2_nat_gateway"}, CloudFormation: "AWS::EC2::NatGateway",
 	},
 	{
-		Name: "aws_vpc_endpoint", Role: Infrastructure, Terraform: []string{"awscc_ec2_vpc_endpoint"}, CloudFormation: "AWS::EC2::VPCEndpoint",
+		Name: "aws_vpc_endpoint", Role: Infrastructure, AddsTo: "vpc_id", Terraform: []string{"awscc_ec2_vpc_endpoint"}, CloudFormation: "AWS::EC2::VPCEndpoint",
 		Fields: []string{"vpc_id", "service_name", "vpc_endpoint_type", "private_dns_enabled", "route_table_ids", "subnet_ids", "security_group_ids"},
 	},
 	{
@@ -251,24 +297,30 @@ var table = []Kind{
 	{Name: "aws_main_route_table_association", Role: Infrastructure, Fields: []string{"vpc_id", "route_table_id"}},
 
 	{
-		Name: "aws_iam_role", Role: Infrastructure, Fields: []string{"name", "name_prefix", "path", TrustPolicy, "inline_policy", "managed_policy_arns"},
+		Name: "aws_iam_role", Role: Infrastructure, Fields: []string{"name", "name_prefix", "path", "assume_role_policy", "inline_policy", "managed_policy_arns"},
 		Terraform: []string{"awscc_iam_role"}, CloudFormation: "AWS::IAM::Role",
-		Properties: map[string]string{"name": "RoleName", TrustPolicy: "AssumeRolePolicyDocument", "inline_policy": "Policies"},
+		Properties: map[string]string{"name": "RoleName", "assume_role_policy": "AssumeRolePolicyDocument", "inline_policy": "Policies"},
 	},
 	{
-		Name: "aws_iam_role_policy", Role: Infrastructure, Fields: []string{"role"}, AddsTo: "role",
+		Name: "aws_iam_role_policy", Role: Infrastructure, Fields: []string{"role", "policy"}, AddsTo: "role",
 		Terraform: []string{"awscc_iam_role_policy"}, CloudFormation: "AWS::IAM::RolePolicy",
-		Properties: map[string]string{"role": "RoleName"},
+		Properties: map[string]string{"role": "RoleName", "policy": "PolicyDocument"},
 	},
-	{Name: "aws_iam_role_policy_attachment", Role: Infrastructure, Fields: []string{"role"}, AddsTo: "role"},
-	{Name: "aws_iam_role_policy_attachments_exclusive", Role: Infrastructure, Fields: []string{"role_name"}, AddsTo: "role_name"},
+	{Name: "aws_iam_policy", Role: Infrastructure, Fields: []string{"policy"}},
+	{Name: "aws_iam_role_policy_attachment", Role: Infrastructure, Fields: []string{"role", "policy_arn"}, AddsTo: "role"},
+	{Name: "aws_iam_role_policy_attachments_exclusive", Role: Infrastructure, Fields: []string{"role_name", "policy_arns"}, AddsTo: "role_name"},
 	{
-		Name: "aws_iam_policy_attachment", Role: Infrastructure, Fields: []string{"roles"}, AddsTo: "roles",
+		Name: "aws_iam_policy_attachment", Role: Infrastructure, Fields: []string{"roles", "policy_arn", "policy"}, AddsTo: "roles",
 		Terraform: []string{"awscc_iam_managed_policy"}, CloudFormation: "AWS::IAM::ManagedPolicy",
+		Properties: map[string]string{"policy": "PolicyDocument"},
 	},
-	{Name: "aws_iam_policy_attachment", Role: Infrastructure, Fields: []string{"roles"}, CloudFormation: "AWS::IAM::Policy"},
+	{
+		Name: "aws_iam_policy_attachment", Role: Infrastructure, Fields: []string{"roles", "policy"}, CloudFormation: "AWS::IAM::Policy",
+		Properties: map[string]string{"policy": "PolicyDocument"},
+	},
 
 	{Name: Module, Role: Infrastructure, Fields: []string{"uses"}},
+	{Name: Command, Role: Infrastructure, Fields: []string{"commands"}},
 }
 
 // Where returns the rows that keep selects.

@@ -15,7 +15,7 @@ func (k *Kind) Property(field string) []string {
 // FromProperty returns the value of a property with its keys, which may be in
 // any letter case, spelled as those within the field are. An IAM document stays as it is.
 func (k *Kind) FromProperty(field string, value *doctree.Node) *doctree.Node {
-	if field == TrustPolicy {
+	if IsPolicy(field) || field == "inline_policy" {
 		return value
 	}
 	return value.Rewrite(func(n *doctree.Node) {

@@ -17,7 +17,10 @@ module "fargate_profile_label" {
   context = var.context
 }
 
-resource "aws_iam_role" "default" { count = 1 }
+resource "aws_iam_role" "default" {
+  count               = 1
+  managed_policy_arns = ["arn:aws:iam::aws:policy/AmazonEKSFargatePodExecutionRolePolicy"]
+}
 
 resource "aws_eks_fargate_profile" "default" {
   count                  = module.fargate_profile_label.enabled && var.fargate_profile_enabled ? 1 : 0

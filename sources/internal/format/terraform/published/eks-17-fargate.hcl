@@ -7,7 +7,10 @@ variable "fargate_profiles" { default = {} }
 variable "create_fargate_pod_execution_role" { default = true }
 variable "fargate_pod_execution_role_name" { default = null }
 
-resource "aws_iam_role" "eks_fargate_pod" { count = 1 }
+resource "aws_iam_role" "eks_fargate_pod" {
+  count               = 1
+  managed_policy_arns = ["arn:aws:iam::aws:policy/AmazonEKSFargatePodExecutionRolePolicy"]
+}
 
 locals { role = var.create_fargate_pod_execution_role ? aws_iam_role.eks_fargate_pod[0].arn : var.fargate_pod_execution_role_name }
 

@@ -14,6 +14,14 @@ variable "create_iam_role" {
   default  = true
   nullable = false
 }
+variable "iam_role_additional_policies" {
+  default  = {}
+  nullable = false
+}
+variable "iam_role_policy_statements" {
+  default  = []
+  nullable = false
+}
 variable "selectors" {
   default  = []
   nullable = false
@@ -23,7 +31,17 @@ resource "aws_iam_role" "this" {
   count       = 1
   name_prefix = coalesce(var.iam_role_name, var.name, "fargate-profile")
   path        = var.iam_role_path
+
+  # The additional policies are a list in version 18, and later a map.
+  managed_policy_arns = concat(["arn:aws:iam::aws:policy/AmazonEKSFargatePodExecutionRolePolicy"], [for arn in var.iam_role_additional_policies : arn])
+  dynamic "inline_policy" {
+    for_each = var.iam_role_policy_statements
+    content {
+      policy = jsonencode({ Statement = { Action = try(inline_policy.value.actions, null), NotAction = try(inline_policy.value.not_actions, null) } })
+    }
+  }
 }
+output "iam_role_name" { value = var.create_iam_role ? aws_iam_role.this[0].name : null }
 
 locals { role = var.create_iam_role ? aws_iam_role.this[0].arn : var.iam_role_arn }
 

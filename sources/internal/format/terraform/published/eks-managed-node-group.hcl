@@ -59,6 +59,9 @@ locals {
 resource "aws_security_group" "this" {
   count = length(local.rules) > 0 ? 1 : 0
   ingress = [for rule in local.rules : {
+    protocol        = try(coalesce(try(rule.protocol, null), try(rule.ip_protocol, null)), null)
+    from_port       = try(rule.from_port, null)
+    to_port         = try(rule.to_port, null)
     security_groups = [try(rule.source_security_group_id, null), try(rule.referenced_security_group_id, null)]
     cidr_blocks     = [for key in ["cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "cidr_ipv4", "cidr_ipv6", "prefix_list_id"] : try(rule[key], null)]
   }]

@@ -14,6 +14,8 @@ variable "addons" { default = null }                              # from version
 variable "bootstrap_self_managed_addons" { default = null }       # in version 20
 variable "cluster_compute_config" { default = {} }                # in version 20
 variable "compute_config" { default = null }                      # from version 21
+variable "cluster_ip_family" { default = null }                   # to version 20
+variable "ip_family" { default = null }                           # from version 21
 variable "authentication_mode" { default = "API_AND_CONFIG_MAP" } # from version 20
 
 locals {
@@ -34,6 +36,12 @@ resource "aws_eks_cluster" "this" {
   }
   compute_config {
     enabled = try(var.compute_config.enabled, var.cluster_compute_config.enabled, false)
+  }
+  vpc_config {
+    security_group_ids = compact(concat([local.cluster_group_id], var.cluster_additional_security_group_ids, var.additional_security_group_ids))
+  }
+  kubernetes_network_config {
+    ip_family = var.ip_family != null ? var.ip_family : var.cluster_ip_family
   }
 }
 
@@ -72,6 +80,9 @@ module "fargate_profile" {
   iam_role_arn    = try(each.value.iam_role_arn, var.fargate_profile_defaults.iam_role_arn, null)
   iam_role_path   = try(each.value.iam_role_path, var.fargate_profile_defaults.iam_role_path, null)
   iam_role_name   = try(each.value.iam_role_name, var.fargate_profile_defaults.iam_role_name, null)
+
+  iam_role_additional_policies = try(each.value.iam_role_additional_policies, var.fargate_profile_defaults.iam_role_additional_policies, null)
+  iam_role_policy_statements   = try(each.value.iam_role_policy_statements, var.fargate_profile_defaults.iam_role_policy_statements, null)
 }
 
 output "cluster_name" { value = try(aws_eks_cluster.this[0].name, "") }
@@ -142,7 +153,7 @@ module "self_managed_node_group" {
 
 output "eks_managed_node_groups" { value = module.eks_managed_node_group }
 
-# Security groups. Fargate gets neither of these two. Of the module's own rules, one stands for all.
+# Security groups. Fargate gets neither of these two. Of the module's own rules, one stands for all in each.
 
 variable "create_security_group" { default = true }         # from version 21
 variable "create_cluster_security_group" { default = true } # to version 20
@@ -151,13 +162,23 @@ variable "cluster_security_group_id" { default = null }
 variable "create_node_security_group" { default = true }
 variable "node_security_group_id" { default = null }
 variable "node_security_group_additional_rules" { default = {} }
+variable "cluster_security_group_additional_rules" { default = {} } # to version 20
+variable "security_group_additional_rules" { default = {} }         # from version 21
+variable "cluster_additional_security_group_ids" { default = [] }   # to version 20
+variable "additional_security_group_ids" { default = [] }           # from version 21
 
 locals {
   has_cluster_group = var.create && var.create_security_group && var.create_cluster_security_group
   has_node_group    = var.create && var.create_node_security_group
   cluster_group_id  = local.has_cluster_group ? aws_security_group.cluster[0].id : local.is_21 ? var.security_group_id : var.cluster_security_group_id
   node_group_id     = local.has_node_group ? aws_security_group.node[0].id : var.node_security_group_id
-  node_rules        = merge({ ingress_cluster_443 = { type = "ingress", source_cluster_security_group = true } }, var.node_security_group_additional_rules)
+  node_rules        = merge({ ingress_cluster_443 = merge(local.https, { source_cluster_security_group = true }) }, var.node_security_group_additional_rules)
+  https             = { type = "ingress", protocol = "tcp", from_port = 443, to_port = 443 }
+
+  cluster_rules = merge(
+    { for key in local.has_node_group ? ["ingress_nodes_443"] : [] : key => merge(local.https, { source_node_security_group = true }) },
+    var.cluster_security_group_additional_rules, var.security_group_additional_rules,
+  )
 }
 
 resource "aws_security_group" "cluster" { count = local.has_cluster_group ? 1 : 0 }
@@ -167,10 +188,26 @@ resource "aws_security_group_rule" "node" {
   for_each                 = { for key, rule in local.node_rules : key => rule if local.has_node_group }
   security_group_id        = aws_security_group.node[0].id
   type                     = try(each.value.type, null)
+  protocol                 = try(each.value.protocol, null)
+  from_port                = try(each.value.from_port, null)
+  to_port                  = try(each.value.to_port, null)
   cidr_blocks              = try(each.value.cidr_blocks, null)
   ipv6_cidr_blocks         = try(each.value.ipv6_cidr_blocks, null)
   prefix_list_ids          = try(each.value.prefix_list_ids, null)
   source_security_group_id = try(each.value.source_cluster_security_group, false) == true ? local.cluster_group_id : try(each.value.source_security_group_id, null)
+}
+
+resource "aws_security_group_rule" "cluster" {
+  for_each                 = { for key, rule in local.cluster_rules : key => rule if local.has_cluster_group }
+  security_group_id        = aws_security_group.cluster[0].id
+  type                     = try(each.value.type, null)
+  protocol                 = try(each.value.protocol, null)
+  from_port                = try(each.value.from_port, null)
+  to_port                  = try(each.value.to_port, null)
+  cidr_blocks              = try(each.value.cidr_blocks, null)
+  ipv6_cidr_blocks         = try(each.value.ipv6_cidr_blocks, null)
+  prefix_list_ids          = try(each.value.prefix_list_ids, null)
+  source_security_group_id = try(each.value.source_node_security_group, false) == true ? local.node_group_id : try(each.value.source_security_group_id, null)
 }
 
 output "cluster_security_group_id" { value = one(aws_security_group.cluster[*].id) }

@@ -13,6 +13,15 @@ resource "aws_vpc" "this" {
 
 output "vpc_id" { value = one(aws_vpc.this[*].id) }
 
+# The default group admits only itself, unless it is given rules.
+variable "default_security_group_ingress" { default = [] }
+resource "aws_default_security_group" "this" {
+  count   = var.create_vpc ? 1 : 0
+  vpc_id  = aws_vpc.this[0].id
+  ingress = var.default_security_group_ingress
+}
+output "default_security_group_id" { value = one(aws_default_security_group.this[*].id) }
+
 # How many subnets there are of each kind.
 locals {
   public  = var.create_vpc ? max(length(var.public_subnets), length(var.public_subnet_ipv6_prefixes)) : 0

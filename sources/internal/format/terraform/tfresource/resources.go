@@ -24,7 +24,7 @@ func (b *builder) addResource(resource input.Resource, row *kinds.Kind) {
 			value = row.FromProperty(field, value)
 		}
 		switch {
-		case field == kinds.TrustPolicy:
+		case kinds.IsPolicy(field):
 			return b.parsed(value)
 		case field == "cluster_name" && value != nil && resource.ClusterAddress != "":
 			value = value.Keyed(field)
