@@ -14,7 +14,7 @@ var creationOrder = Rule{
 	Summary: "Something is created without waiting for a profile",
 	Explanation: `A pod that is created before its profile is never moved to Fargate. In a cluster with no nodes it stays Pending, and its add-on or Helm release times out. For a release with wait = false it is a notice, since the apply goes through and a restart cures the pods. A cluster has no nodes with --fargate-only, or if the inputs create it and declare no node group and no Auto Mode. The CoreDNS that EKS installs with a cluster is not reported.
 
-In a cluster with nodes only Karpenter is reported: its pods start on those nodes and stay there, though its profile is meant to keep it off them. Either finding is a notice if a local-exec step that waits for the profile restarts the pods with kubectl.
+Where the inputs declare nodes, only Karpenter is reported: its pods start on those nodes and stay there, though its profile is meant to keep it off them. Either finding is a notice if a local-exec step that waits for the profile restarts the pods with kubectl.
 
 A cluster also creates only one profile at a time. aws_eks_fargate_profile and eksctl queue them. CloudFormation and the provider awscc do not, so each of their profiles must wait for the one before, or it fails with ResourceInUseException.
 
@@ -58,6 +58,7 @@ func checkInstalledEarly(s *scope) {
 		return
 	}
 	hasNodes := !s.hasNoNodes()
+	declaresNodes := len(s.resources.byKind["aws_eks_node_group"])+len(s.resources.byKind["aws_autoscaling_group"]) > 0
 	declared := map[*policy.Profile]*policy.Object{}
 	for _, p := range s.resources.profiles {
 		declared[p.profile] = p.Object
@@ -69,7 +70,7 @@ func checkInstalledEarly(s *scope) {
 		if installer == nil || installer.Order == nil || reported[installer] || !p.isBound() || p.Doubts.Has(policy.MayNotExist) || len(p.Certain()) == 0 {
 			continue
 		}
-		if hasNodes && !isKarpenter(p.Workload) {
+		if hasNodes && (!declaresNodes || !isKarpenter(p.Workload)) {
 			continue
 		}
 		// Any profile that may take the pods will do. One from elsewhere may be there already.
