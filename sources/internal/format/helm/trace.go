@@ -19,6 +19,9 @@ import (
 // maxTraceRenderings bounds the renderings that trace the fields of one release. Past it, findings stay at the template.
 const maxTraceRenderings = 120
 
+// maxDefaults bounds the defaults of one sort that are tried for a field. A chart with more is large, and slow to render.
+const maxDefaults = 16
+
 // A tracer tells which of a release's values made a field of its output. It renders the release without
 // some of them, and halves those until one is left without which the field is gone or different.
 // So it follows a value through any template, and does no work until a finding asks.
@@ -116,7 +119,7 @@ func (t *tracer) trace(f *field) policy.Location {
 	found := q.search(ctx, suspects)
 	if found.value == nil {
 		// Every object needs the defaults that turn it on, so only one that leaves the object there says something.
-		found = q.search(ctx, q.likelyDefaults(merged(t.defaults, t.given), omission{AndDefault: true}))
+		found = q.search(ctx, q.likelyDefaults())
 		if found.depth == 0 {
 			return policy.Location{}
 		}
@@ -233,14 +236,32 @@ func (q inquiry) search(ctx context.Context, suspects []suspect) culprit {
 	return culprit{s.node, depth}
 }
 
-// likelyDefaults returns the values that are true, or that the field holds a copy of. A chart has too many to try them all.
-func (q inquiry) likelyDefaults(values *doctree.Node, at omission) (likely []suspect) {
-	for _, member := range membersOf(values, at) {
-		if member.node.Is(doctree.Map) {
-			likely = append(likely, q.likelyDefaults(member.node, member.omission)...)
-		} else if member.node.Scalar() == "true" || sharedScalars(member.node, q.target.node()) > 0 {
-			likely = append(likely, member)
+// likelyDefaults returns the values that the field holds a copy of, and those that are true. A chart has too many to try them all.
+func (q inquiry) likelyDefaults() (likely []suspect) {
+	var copied, switches []suspect
+	for _, leaf := range leavesOf(merged(q.defaults, q.given), omission{AndDefault: true}) {
+		if leaf.node.Scalar() == "true" && leaf.node.Key != q.target.node().Key {
+			switches = append(switches, leaf)
+		} else if sharedScalars(leaf.node, q.target.node()) > 0 {
+			copied = append(copied, leaf)
+		}
+	}
+	for _, sort := range [][]suspect{copied, switches} {
+		if len(sort) <= maxDefaults {
+			likely = append(likely, sort...)
 		}
 	}
 	return likely
+}
+
+// leavesOf returns the values below a map that are no maps themselves.
+func leavesOf(values *doctree.Node, at omission) (leaves []suspect) {
+	for _, member := range membersOf(values, at) {
+		if member.node.Is(doctree.Map) {
+			leaves = append(leaves, leavesOf(member.node, member.omission)...)
+		} else {
+			leaves = append(leaves, member)
+		}
+	}
+	return leaves
 }
