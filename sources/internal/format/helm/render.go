@@ -57,6 +57,7 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 		// A declared release has all its values, so one that it lacks is a fault.
 		if err != nil && !isDeclared {
 			x, err = x.supplyValues(limited, release, err)
+			release.Uncertain = cmp.Or(release.Uncertain, x.lacksValues(release))
 		}
 		if err != nil {
 			x.fail(err, release, &result)

@@ -64,3 +64,11 @@ func (x *exploration) unknownValues(wanted need, at stop) (values *doctree.Node)
 	}
 	return values
 }
+
+// lacksValues is the doubt about all that a chart gives once it is known to be deployed with more values than we have.
+func (x *exploration) lacksValues(release input.Release) *policy.Doubt {
+	return &policy.Doubt{
+		Kind: policy.Unset, Ref: "the values of " + x.chart.title(),
+		Cause: "the chart " + x.chart.title() + " is deployed with values that no input gives", Remedy: valuesRemedy, Origin: release.At,
+	}
+}

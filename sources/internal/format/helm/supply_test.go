@@ -41,7 +41,11 @@ func TestValuesThatAPipelineGives(t *testing.T) {
 		"a collection beside":  {"x: {{ .Values.cloud.role }}\ny: {{ range .Values.cloud.zones }}a{{ end }}", "cloud.role"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			root := rendered(t, chartWithData(c.template), input.Release{}, 1).Documents[0].Root
+			document := rendered(t, chartWithData(c.template), input.Release{}, 1).Documents[0]
+			if document.Uncertain == nil {
+				t.Error("it is certain, although the pipeline may give other values too")
+			}
+			root := document.Root
 			if why := root.Get("x").FirstUnknown(); why == nil || why.Ref != "value "+c.value+" of api" {
 				t.Errorf("x is %s, with the doubt %v; want that of %s", root.Get("x").AppendJSON(nil), why, c.value)
 			}
