@@ -10,6 +10,7 @@ const (
 	ByConfiguration Evidence = "configuration"
 	ByProvider      Evidence = "provider"
 	ByArgoCD        Evidence = "argocd"
+	ByCommand       Evidence = "command"
 	ByRoot          Evidence = "root"
 	ByFlux          Evidence = "flux"
 	ByPath          Evidence = "path"

@@ -10,6 +10,8 @@ type Profile struct {
 	Uncertain *Doubt
 	// Supposed is set if it is switched off, and is checked as if it were on. Each finding of its cluster has that doubt.
 	Supposed *Doubt
+	// Scripted is set if only a command makes it. It matches as any other does, but what follows from it has this doubt.
+	Scripted *Doubt
 	// Address names the profile within its source, such as a Terraform address.
 	// It identifies a profile whose name is unknown or changes.
 	Address string

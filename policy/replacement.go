@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -36,7 +37,8 @@ func (c *Change) findReplacements() []Replacement {
 			found = append(found, Replacement{Before: profile, Certain: profile.Uncertain == nil, Cause: Locate(profile.Origin)})
 		}
 	}
-	return found
+	// An edit to a command does nothing to the profile that it once made.
+	return slices.DeleteFunc(found, func(r Replacement) bool { return r.Before.Scripted != nil })
 }
 
 func (c *Change) replacement(before, after *Profile) (Replacement, bool) {

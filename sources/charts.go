@@ -40,7 +40,7 @@ func (s *side) releases(cluster *ClusterPaths, dirs []string, owned settle.Owner
 				release.Origin = "release " + chart.Release + " of " + dir
 			}
 			values.ApplyTo(&release)
-			releases, problems = append(releases, read.Chart{Release: release}), append(problems, values.Problems...)
+			releases, problems = append(releases, read.Chart{Release: release, IsConfigured: true}), append(problems, values.Problems...)
 		}
 		if !configured[dir] && !linked[dir] && !owned[dir] {
 			releases = append(releases, s.environmentReleases(dir, names)...)
@@ -82,6 +82,9 @@ func clusterNames(configured *ClusterPaths, units []*read.Unit) []string {
 	names := []string{cmp.Or(configured, &ClusterPaths{}).Name}
 	for _, u := range units {
 		for _, cluster := range u.Parts[0].Clusters {
+			if cluster.IsScripted {
+				continue
+			}
 			names = append(names, cluster.Name.Text, cmp.Or(cluster.Environment, u.Environment, &policy.Environment{}).Name)
 		}
 	}

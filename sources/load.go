@@ -97,11 +97,19 @@ func (s scope) read(ctx context.Context) error {
 	units := settle.Undeployed(slices.Concat(files, builds, roots))
 	owned.files.Add(units)
 
-	releases, configured, problems, err := s.releases(s.cluster, reader.ChartDirs, owned.files, clusterNames(s.cluster, units))
+	clusters := clusterNames(s.cluster, units)
+	releases, configured, problems, err := s.releases(s.cluster, reader.ChartDirs, owned.files, clusters)
 	if err != nil {
 		return err
 	}
+	var commands []input.Command
+	if reader.Namespace == "default" { // or else the user has said where things go
+		commands = settle.Commands(units, clusters)
+	}
+	releases = append(releases, installs(commands, reader.ChartDirs, configured, owned.files, clusters)...)
+	units = append(units, reader.Overlays(ctx, appliedBases(commands, found.Dirs[input.OverlayUnit], overlays))...)
 	units = settle.WithCharts(units, reader.Charts(ctx, releases), configured)
+	units = settle.WithCommands(units, commands)
 	units = reader.WithUnknownFolders(units)
 	owned.files.Add(units)
 	owned.files.AddNames(s.names(s.opts.valueFiles()))

@@ -79,7 +79,7 @@ func baseCanTell(f *Finding, base *policy.Inventory) bool {
 
 // moved returns a move as a workload that can be reported.
 func (s *scope) moved(move *policy.Move) *placed {
-	return &placed{Workload: move.Workload, Placement: move.To, count: 1, silencers: s.silencersOf(move.Workload)}
+	return &placed{Workload: move.Workload, Placement: move.To, count: 1, silencers: s.silencersOf(move.Workload), byScript: scriptedMove(move)}
 }
 
 // moveSeverity is an error, unless the user says that moves are meant.

@@ -47,6 +47,8 @@ type Finding struct {
 	// doubts say why the finding may not hold. [Grade] lowers it for them, and its message ends with them.
 	doubts  policy.Doubts
 	merging merging
+	// isScripted is set if one of them is that of a profile which only a command makes.
+	isScripted bool
 }
 
 // A Place is a location and what to say about it.

@@ -59,6 +59,7 @@ func checkProfileConflict(s *scope, p *placed) {
 	}
 	f.Fix += p.inValue("metadata", "labels")
 	f.Repair = s.pinRepair(p)
+	f.doubtScript(scriptedHits(p.Placement, 2))
 	f.Message = fmt.Sprintf("matches %d profiles; EKS will pick %s", len(hits), winner)
 	isReworded := len(hits) == 2 && s.duringReplacement(&f, hits[0].Profile, hits[1].Profile)
 	if next := s.successor(p); next != nil && !isReworded {

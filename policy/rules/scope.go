@@ -60,6 +60,8 @@ type placed struct {
 	policy.Placement
 	count     int
 	silencers string
+	// byScript is set for a workload that a change moves from or to a profile which only a command makes.
+	byScript *policy.Doubt
 }
 
 func newClusterScope(inventory *policy.Inventory, cluster *policy.Cluster, opts Options) *scope {
@@ -128,6 +130,9 @@ func (s *scope) report(f Finding) {
 			f.doubt(profile.Supposed)
 		}
 	}
+	if !f.Has(UnknownInput) && f.Severity > Notice {
+		f.doubtScript(scriptedCluster(s.cluster))
+	}
 	s.findings = append(s.findings, f)
 }
 
@@ -138,6 +143,7 @@ func (s *scope) reportWorkload(p *placed, f Finding) {
 	if p.Assumed != nil && cmp.Or(f.Severity, s.rule.Severity) == Error && s.turnsOnLabels(p.Workload) {
 		f.doubt(described(p.Workload))
 	}
+	f.doubtScript(cmp.Or(p.byScript, scriptedHits(p.Placement, 1)))
 	// A guessed cluster is no doubt of a finding that holds in each, which only merging shows.
 	f.doubt(p.Doubts.Find(policy.MayNotExist), p.Doubts.Find(policy.SetAside), p.Doubts.Find(policy.GuessedNamespace))
 	if p.Doubts.Has(policy.SetAside) {
@@ -155,6 +161,7 @@ func (s *scope) reportProfile(profile *policy.Profile, f Finding) {
 		f.cause += "\x00" + profile.Address
 	}
 	f.doubt(policy.Existence(profile.Uncertain))
+	f.doubtScript(profile.Scripted)
 	s.report(f)
 }
 

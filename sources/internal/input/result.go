@@ -81,6 +81,8 @@ type Result struct {
 	Releases []Release
 	// Folders are directories to deploy, as plain files or by their kustomization.
 	Folders []Folder
+	// Commands are the deploys of scripts and pipelines.
+	Commands []Command
 	// Addons are EKS add-ons, whose workloads are to be assumed.
 	Addons []Addon
 
@@ -110,6 +112,7 @@ func (r *Result) Add(other Result) {
 	r.Documents = append(r.Documents, other.Documents...)
 	r.Releases = append(r.Releases, other.Releases...)
 	r.Folders = append(r.Folders, other.Folders...)
+	r.Commands = append(r.Commands, other.Commands...)
 	r.Addons = append(r.Addons, other.Addons...)
 	r.Roots = append(r.Roots, other.Roots...)
 	r.Unparsed = append(r.Unparsed, other.Unparsed...)
@@ -191,6 +194,8 @@ type Cluster struct {
 	IsApart, FargateOnly bool
 	// Lifecycle is that of the entry's only profile, or nil.
 	Lifecycle *Lifecycle
+	// IsScripted is set if only a command, which may never be run, tells of it. It gives way to what is declared.
+	IsScripted bool
 	// Creates is set if the source creates the cluster rather than refers to it.
 	Creates  bool
 	Profiles []*policy.Profile

@@ -74,6 +74,7 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 var assignedBy = map[policy.Evidence]string{
 	policy.ByConfiguration: "as the configuration file says",
 	policy.ByProvider:      "to which its Terraform provider connects",
+	policy.ByCommand:       "the command or helmfile that deploys it",
 	policy.ByArgoCD:        "the destination of its Argo CD Application",
 	policy.ByRoot:          "which the same root or file declares",
 	policy.ByFlux:          "by its directory under Flux's clusters/",

@@ -55,18 +55,19 @@ func Spell(text string) string { return markers().ReplaceAllString(text, "(unkno
 // A member whose key holds a marker is dropped, and leaves its map open.
 func Fill(document *doctree.Node, doubts []*policy.Doubt) {
 	document.Walk(func(n *doctree.Node) {
-		if value := valueOf(n.Text, doubts); !value.IsKnown() {
+		if value := Value(n.Text, doubts); !value.IsKnown() {
 			n.Kind, n.Text, n.Unknown, n.Rest = doctree.Unknown, value.Text, value.Unknown, value.Rest
 		}
 		n.Children = slices.DeleteFunc(n.Children, func(member *doctree.Node) bool {
-			key := valueOf(member.Key, doubts)
+			key := Value(member.Key, doubts)
 			n.Unknown = cmp.Or(n.Unknown, key.Unknown)
 			return !key.IsKnown()
 		})
 	})
 }
 
-func valueOf(text string, doubts []*policy.Doubt) policy.Value {
+// Value turns the markers in a text into the doubts that have their numbers.
+func Value(text string, doubts []*policy.Doubt) policy.Value {
 	pieces, numbers := Split(text, len(doubts))
 	var joined Builder
 	for i, number := range numbers {

@@ -130,3 +130,6 @@ func (s *Source) parent(number int) int {
 	}
 	return 0
 }
+
+// SetsSecret reports whether a text such as "db.password=x" gives a value that may be a secret.
+func SetsSecret(text string) bool { return setsSecret([]byte(text)) }

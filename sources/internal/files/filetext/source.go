@@ -3,6 +3,7 @@ package filetext
 import (
 	"bytes"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -74,6 +75,13 @@ func (s *Source) Hide(firstLine, lastLine int) {
 	defer s.mu.Unlock()
 	s.hidden = append(s.hidden, [2]int{firstLine, lastLine})
 	clear(s.judged)
+}
+
+// HideAll is [Source.Hide] for a script, in which any word may be a secret.
+func (s *Source) HideAll() {
+	if !s.isHidden(math.MaxInt) {
+		s.Hide(1, math.MaxInt)
+	}
 }
 
 // Line returns the text of a line of the file, counted from 1. It is nil if there is no such line.

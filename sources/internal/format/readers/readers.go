@@ -17,6 +17,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
 	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/format/operator"
+	"github.com/fargatelint/fargatelint/sources/internal/format/pipeline"
 	"github.com/fargatelint/fargatelint/sources/internal/format/pulumi"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/format/tfplan"
@@ -25,6 +26,10 @@ import (
 
 // formats is tried in order. The manifest reader takes every Kubernetes object, so it is last.
 var formats = []input.Format{
+	pipeline.Makefiles,
+	pipeline.Scripts,
+	pipeline.GitHub,
+	pipeline.GitLab,
 	tfplan.Format,
 	pulumi.Format,
 	cloudformation.Format,

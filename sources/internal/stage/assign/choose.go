@@ -27,6 +27,9 @@ func (a *Assigner) choose(scope *group.Scope, u *read.Unit, p *read.Part) choice
 	if scope.Configured == nil {
 		chosen = a.byPlace(u, p)
 		if targets, isSettled := a.targeted(u, p.Target, chosen.clusters); isSettled {
+			if u.Kind == input.ChartUnit && u.Environment != nil {
+				a.withValues[u.Name] = append(a.withValues[u.Name], targets...)
+			}
 			return choice{clusters: targets, by: p.Target.By}
 		}
 		chosen = a.byPath(u, p, chosen)
@@ -93,6 +96,9 @@ func (a *Assigner) byPath(u *read.Unit, p *read.Part, chosen choice) choice {
 // ofChart narrows the clusters of a chart that nothing else deploys. With values-prod.yaml it goes to prod.
 // With its defaults it goes to the clusters that have no such file; that release is always the chart's last.
 func (a *Assigner) ofChart(u *read.Unit, clusters []*group.Cluster) []*group.Cluster {
+	if u.Environment == nil && u.Command != nil {
+		return clusters
+	}
 	if u.Environment == nil {
 		return group.Filter(clusters, func(c *group.Cluster) bool { return !slices.Contains(a.withValues[u.Name], c) })
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
-// targeted returns the clusters that a Terraform provider or Argo CD deploys to, and whether that can be told.
+// targeted returns the clusters that a Terraform provider, Argo CD or a command deploys to, and whether that can be told.
 // near are those that the part would have otherwise.
 func (a *Assigner) targeted(u *read.Unit, target input.Target, near []*group.Cluster) ([]*group.Cluster, bool) {
 	switch target.By {
@@ -23,7 +23,7 @@ func (a *Assigner) targeted(u *read.Unit, target input.Target, near []*group.Clu
 		}
 		found := a.ReferredTo(u, ref, near)
 		return found, len(found) == 0 || len(found) == 1 && found[0].IsDeclared()
-	case policy.ByArgoCD:
+	case policy.ByArgoCD, policy.ByCommand:
 		region := destinationRegion(target)
 		found := group.Filter(a.named.Find(destinationName(target)), func(c *group.Cluster) bool { return c.MayBeIn(region) })
 		if nearer := group.Filter(found, func(c *group.Cluster) bool { return slices.Contains(near, c) }); len(nearer) > 0 {
@@ -52,7 +52,7 @@ func destinationRegion(target input.Target) string {
 // otherDestination says so if Argo CD deploys to what looks like none of the clusters.
 // Its names are its own, so that is a doubt and no reason to leave anything out.
 func (a *Assigner) otherDestination(scope *group.Scope, target input.Target) *policy.Doubt {
-	if target.By != policy.ByArgoCD || scope.Configured != nil {
+	if target.By != policy.ByArgoCD && target.By != policy.ByCommand || scope.Configured != nil {
 		return nil
 	}
 	name := destinationName(target)
@@ -61,9 +61,13 @@ func (a *Assigner) otherDestination(scope *group.Scope, target input.Target) *po
 	if slices.ContainsFunc(a.all, func(c *group.Cluster) bool { return c.MayBeIn(region) && (isEndpoint || c.Names().MayBe(name)) }) {
 		return nil
 	}
+	says := "its Argo CD destination is "
+	if target.By == policy.ByCommand {
+		says = "it is deployed to "
+	}
 	return &policy.Doubt{
 		Kind: policy.MayNotExist, Ref: remote.Redact(target.Name),
-		Cause:  "its Argo CD destination is " + remote.Redact(target.Name) + ", so this holds only if it goes to this cluster",
+		Cause:  says + remote.Redact(target.Name) + ", so this holds only if it goes to this cluster",
 		Remedy: "name its cluster in .fargatelint.yaml",
 	}
 }

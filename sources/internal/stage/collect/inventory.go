@@ -38,13 +38,15 @@ type collector struct {
 	problems map[[2]string]int
 	// unparsed are the malformed files that something deploys to Fargate.
 	unparsed []string
+	// byCommand holds the workloads that a command deploys.
+	byCommand map[*policy.Workload]bool
 }
 
 // Inventory returns the clusters with their workloads and objects.
 func Inventory(from Sources) *policy.Inventory {
 	g := from.Grouping
 	c := collector{
-		Sources: from, filled: map[*group.Cluster]*policy.Cluster{}, problems: map[[2]string]int{},
+		Sources: from, filled: map[*group.Cluster]*policy.Cluster{}, problems: map[[2]string]int{}, byCommand: map[*policy.Workload]bool{},
 		inventory: &policy.Inventory{Ignores: from.Tree.Ignores(), Problems: slices.Clone(g.Problems)},
 	}
 	for _, cluster := range g.Chosen() {
@@ -59,6 +61,7 @@ func Inventory(from Sources) *policy.Inventory {
 	})
 	c.relateUnparsed()
 	for _, cluster := range c.inventory.Clusters {
+		cluster.Workloads = withoutRedeployed(cluster.Workloads, c.byCommand)
 		cluster.Workloads, cluster.WorkloadsIn = distinct(cluster.Workloads), slices.Compact(cluster.WorkloadsIn)
 	}
 	return c.inventory
@@ -79,6 +82,9 @@ func (c *collector) start(from *group.Cluster) *policy.Cluster {
 }
 
 func (c *collector) add(d *assign.Deployment) {
+	if d.DisplacedBy != nil && (c.mayTake(d, d.DisplacedBy) || !c.mayTake(d, []policy.Value{{}})) {
+		return
+	}
 	isSetAside := d.Doubts.Has(policy.SetAside)
 	// Its faults count if they could change what its clusters run on Fargate.
 	matters := d.IsNamed() || !isSetAside && c.mayTake(d)
@@ -87,6 +93,9 @@ func (c *collector) add(d *assign.Deployment) {
 		c.addObjects(d)
 	}
 	workloads, ignores := deploy(d)
+	for i := 0; d.IsByCommand && i < len(workloads); i++ {
+		c.byCommand[workloads[i]] = true
+	}
 	isWanted := false
 	for _, owner := range d.Clusters {
 		cluster := c.filled[owner]

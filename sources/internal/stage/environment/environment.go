@@ -72,6 +72,14 @@ func tellingWords(name string) (words []string) {
 	return words
 }
 
+// Same reports whether two environments have the same name, or are both nil.
+func Same(a, b *policy.Environment) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return envname.Same(a.Name, b.Name)
+}
+
 // Join returns the first environment, with the var files that another root has for the same cluster.
 func Join(first, other *policy.Environment) *policy.Environment {
 	if first == nil || other == nil || first == other {

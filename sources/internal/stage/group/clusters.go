@@ -16,6 +16,9 @@ func clustersOf(u *read.Unit) []*Cluster {
 	var anchors, others []*Cluster
 	for _, p := range u.Parts {
 		for _, said := range p.Clusters {
+			if said.IsScripted {
+				continue // see [Grouping.withScripted]
+			}
 			if c := newCluster(said, u); c.IsNamed() || c.Created {
 				anchors = fold(anchors, c)
 			} else {

@@ -65,6 +65,8 @@ type Grouping struct {
 	Foreign []*Cluster
 	// Problems are those of no one input.
 	Problems []policy.Problem
+	// Unchecked are the commands that make profiles for none of the clusters.
+	Unchecked []*policy.Doubt
 }
 
 // New finds the clusters. base is the side before the change, or nil.
@@ -81,6 +83,7 @@ func New(scopes []*Scope, opts Options, base *Grouping) *Grouping {
 	}
 	clusters = joinByName(clusters)
 	shareDoubts(clusters)
+	clusters = g.withScripted(clusters)
 	if g.Options.EKSCluster != "" {
 		identify(clusters, opts.Title)
 		clusters = addLiveProfiles(clusters, opts.EKSCluster, opts.LiveProfiles, cmp.Or(base, &Grouping{}).Clusters)

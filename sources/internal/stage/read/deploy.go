@@ -59,7 +59,9 @@ func (d *deployer) follow(p *Part, result input.Result, above []step) {
 	d.unit.Claims = append(d.unit.Claims, result.Claims...)
 	d.unit.snapshots = append(d.unit.snapshots, result.Roots...)
 	result.Documents, result.Releases, result.Folders, result.Addons, result.Claims, result.Roots = nil, nil, nil, nil, nil, nil
+	result.Commands = nil
 	p.Add(result)
+	d.followCommands(p, requests.Commands)
 	for _, doc := range requests.Documents {
 		d.chartSources.Add(doc.Root)
 	}
@@ -106,7 +108,7 @@ func (d *deployer) partFor(p *Part, target input.Target, valueFiles []string) *P
 	if target == p.Target && len(valueFiles) == 0 {
 		return p
 	}
-	if last := d.unit.Parts[len(d.unit.Parts)-1]; last.Target == target && len(valueFiles)+len(last.ValueFiles) == 0 && slices.Equal(last.Dirs, p.Dirs) && last.Namespaces == nil {
+	if last := d.unit.Parts[len(d.unit.Parts)-1]; last.Target == target && len(valueFiles)+len(last.ValueFiles) == 0 && slices.Equal(last.Dirs, p.Dirs) && last.Namespaces == nil && last.IsByCommand == p.IsByCommand {
 		return last
 	}
 	other := &Part{Dirs: p.Dirs, Target: target, ValueFiles: valueFiles}

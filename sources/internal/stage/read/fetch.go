@@ -83,6 +83,9 @@ func (d *deployer) download(p *Part, release *input.Release) string {
 // downloadFailed gives the failure a part of its own, whose namespaces tell whether the chart could put pods on Fargate.
 func (d *deployer) downloadFailed(p *Part, release *input.Release, err error) {
 	release.NotFetched = remote.Report(err, release.At, helm.PipeRemedy, &p.Problems)
+	if p.IsByCommand && release.Uncertain != nil {
+		release.NotFetched = release.NotFetched.Harmless() // a command that may never be run fails nothing
+	}
 	failed := &Part{Dirs: p.Dirs, Target: p.Target, ValueFiles: p.ValueFiles, In: p.In, Namespaces: []policy.Value{release.Namespace}}
 	if !release.TemplateNamespace.Is("") {
 		failed.Namespaces = append(failed.Namespaces, release.TemplateNamespace)

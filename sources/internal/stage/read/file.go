@@ -44,7 +44,7 @@ type content struct {
 
 func (d *deployer) readFile(p *Part, name string, named bool) {
 	if result, taken := readers.ReadFile(d.tree, name); taken {
-		d.unit.BearsOnFargate = named || len(result.Clusters) > 0
+		d.unit.BearsOnFargate = named || slices.ContainsFunc(result.Clusters, func(c input.Cluster) bool { return !c.IsScripted })
 		d.follow(p, result, nil)
 		return
 	}

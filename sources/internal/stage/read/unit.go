@@ -26,6 +26,11 @@ type Unit struct {
 	Claims []string
 	// Environment is set for one of several units of a root, and for a chart with the values file of one.
 	Environment *policy.Environment
+	// Commands are those of its scripts that deploy something in the tree.
+	Commands []input.Command
+	// Command is set for a chart as that command installs it, and IsConfigured for one as the configuration has it.
+	Command      *input.Command
+	IsConfigured bool
 	// RootProblems are those of a Terraform root's own files, each of which says whether it bears on Fargate.
 	RootProblems []policy.Problem
 	// Modules are the directories that a Terraform root calls.
@@ -69,6 +74,11 @@ type Part struct {
 
 	// deployedFiles are those from which its objects and the values of its releases came.
 	deployedFiles []string
+	// IsByCommand is set if a command deploys it. Several commands often deploy the same thing, which counts once.
+	IsByCommand bool
+	// DisplacedBy holds the namespaces that commands which may never be run give to its workloads, in place of
+	// the assumed one. The part then counts only where they would take those workloads off Fargate.
+	DisplacedBy []policy.Value
 }
 
 // Dir returns the directory that holds the unit.
@@ -140,6 +150,9 @@ type Chart struct {
 	input.Release
 	// Environment is set for a release with the values file of one.
 	Environment *policy.Environment
+	// Command and IsConfigured are as in a [Unit].
+	Command      *input.Command
+	IsConfigured bool
 }
 
 // Charts renders releases that no other input deploys.
@@ -149,7 +162,11 @@ func (s *Scope) Charts(ctx context.Context, charts []Chart) []*Unit {
 		dirs[i] = chart.Chart
 	}
 	return s.each(ctx, input.ChartUnit, dirs, func(i int, d *deployer, p *Part) {
-		d.unit.Environment = charts[i].Environment
-		d.deployRelease(p, charts[i].Release, nil)
+		d.unit.Environment, d.unit.Command, d.unit.IsConfigured = charts[i].Environment, charts[i].Command, charts[i].IsConfigured
+		if charts[i].Command != nil {
+			d.install(p, charts[i].Release)
+		} else {
+			d.deployRelease(p, charts[i].Release, nil)
+		}
 	})
 }

@@ -80,7 +80,7 @@ func Undeployed(units []*read.Unit) []*read.Unit {
 // A chart that is another's file:// dependency stays only if it is configured.
 func WithCharts(units, charts []*read.Unit, configured map[string]bool) []*read.Unit {
 	alone := Undeployed(charts)
-	charts = slices.DeleteFunc(slices.Clone(charts), func(u *read.Unit) bool { return !configured[u.Name] && !slices.Contains(alone, u) })
+	charts = slices.DeleteFunc(slices.Clone(charts), func(u *read.Unit) bool { return !configured[u.Name] && u.Command == nil && !slices.Contains(alone, u) })
 	deployed := Owners{} // a chart may hold Applications
 	deployed.Add(charts)
 	for _, u := range charts {

@@ -1,0 +1,41 @@
+package collect
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/fargatelint/fargatelint/policy"
+)
+
+// withoutRedeployed drops a workload of a command if the cluster has it already, with no more doubts. A pipeline,
+// a Makefile and a script often deploy the same chart. Of a chart that was not read, a declared release is the one to keep.
+func withoutRedeployed(workloads []*policy.Workload, byCommand map[*policy.Workload]bool) []*policy.Workload {
+	if len(byCommand) == 0 {
+		return workloads
+	}
+	// doubts counts those that lower a finding.
+	doubts := func(w *policy.Workload) int { return len(w.Doubts.Without(policy.GuessedNamespace)) }
+	ordered := slices.Clone(workloads)
+	slices.SortStableFunc(ordered, func(a, b *policy.Workload) int { return doubts(a) - doubts(b) })
+	kept := map[policy.Owner][]*policy.Workload{}
+	for _, w := range workloads {
+		if !byCommand[w] && !w.FromCluster {
+			kept[ownName(w)] = append(kept[ownName(w)], w)
+		}
+	}
+	dropped := map[*policy.Workload]bool{}
+	for _, w := range ordered {
+		if !byCommand[w] {
+			continue
+		}
+		dropped[w] = slices.ContainsFunc(kept[ownName(w)], func(other *policy.Workload) bool {
+			isUnread := w.Unread() != nil || w.Assumed != nil
+			givesWay := isUnread && doubts(other) < doubts(w) || w.Unread() != nil && other.Unread() != nil
+			return givesWay || doubts(other) <= doubts(w) && reflect.DeepEqual(w.Pod, other.Pod)
+		})
+		if !dropped[w] {
+			kept[ownName(w)] = append(kept[ownName(w)], w)
+		}
+	}
+	return slices.DeleteFunc(workloads, func(w *policy.Workload) bool { return dropped[w] })
+}
