@@ -12,9 +12,14 @@ func (g *Grouping) withScripted(declared []*Cluster) []*Cluster {
 	if g.Options.EKSCluster != "" {
 		return declared // AWS says what the commands have made
 	}
-	hasProfiles := len(g.Options.Profiles) > 0 || slices.ContainsFunc(declared, func(c *Cluster) bool { return len(c.Profiles) > 0 })
+	hasOne := func(c *Cluster) bool { return len(c.Profiles) > 0 }
+	hasProfiles := len(g.Options.Profiles) > 0 || slices.ContainsFunc(declared, hasOne)
+	scripted := g.scripted()
+	if !hasProfiles && !slices.ContainsFunc(scripted, hasOne) {
+		return declared // the run fails, and names the script
+	}
 	clusters := slices.Clone(declared)
-	for _, c := range g.scripted() {
+	for _, c := range scripted {
 		home := homeOf(c, clusters)
 		isDeclared := slices.Contains(declared, home)
 		switch {
@@ -26,9 +31,11 @@ func (g *Grouping) withScripted(declared []*Cluster) []*Cluster {
 			g.join(home, c, isDeclared && hasProfiles)
 		}
 	}
-	return slices.DeleteFunc(clusters, func(c *Cluster) bool {
-		return !slices.Contains(declared, c) && len(c.Profiles)+len(c.MoreProfiles) == 0
-	})
+	isEmpty := func(c *Cluster) bool { return !slices.Contains(declared, c) && !hasOne(c) }
+	for _, c := range Filter(clusters, isEmpty) {
+		g.leaveOut(c)
+	}
+	return slices.DeleteFunc(clusters, isEmpty)
 }
 
 // scripted returns a cluster for each command. Those that create one come first, and those that do not name it last.

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -110,8 +111,8 @@ func (c *command) createWithAWS() {
 	c.addProfile(cmp.Or(c.last("--cluster-name"), request.Scalar("clusterName")), name, selectors)
 }
 
-// shorthandKey finds the "=" after a key of the AWS CLI's shorthand, which is YAML's flow style but for that sign.
-var shorthandKey = lazy.Regexp(`([{,]\s*[^{},=]+)=`)
+// shorthandWord is a key or a value in the AWS CLI's shorthand, which is JSON but for its quotes and its "=".
+var shorthandWord = lazy.Regexp(`[^{},=]+`)
 
 // selectorsOf returns the list that the words after --selectors give, or nil.
 func (c *command) selectorsOf(words []string) *doctree.Node {
@@ -121,16 +122,13 @@ func (c *command) selectorsOf(words []string) *doctree.Node {
 	var items []string
 	for _, word := range words {
 		if !strings.HasPrefix(word, "{") {
-			word = shorthandKey().ReplaceAllString("{"+word+"}", "$1: ")
-			word = shorthandValue().ReplaceAllString(word, `: "$1"`)
+			word = shorthandWord().ReplaceAllStringFunc(word, func(bare string) string { return strconv.Quote(strings.Trim(bare, `"' `)) })
+			word = "{" + strings.ReplaceAll(word, "=", ": ") + "}"
 		}
 		items = append(items, word)
 	}
 	return c.document("[" + strings.Join(items, ",") + "]")
 }
-
-// shorthandValue finds a value with no quotes. It needs them, or YAML would take * for an alias and yes for a boolean.
-var shorthandValue = lazy.Regexp(`: ([^{},"']+)`)
 
 // document returns the JSON or YAML in an argument of the AWS CLI, or in the file that it names. It is nil if that cannot be read.
 func (c *command) document(argument string) *doctree.Node {
