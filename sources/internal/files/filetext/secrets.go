@@ -133,3 +133,9 @@ func (s *Source) parent(number int) int {
 
 // SetsSecret reports whether a text such as "db.password=x" gives a value that may be a secret.
 func SetsSecret(text string) bool { return setsSecret([]byte(text)) }
+
+// IsSecret reports whether a variable is named like a secret, and has a value that may be one.
+func IsSecret(name, value string) bool {
+	const enough = 8 // to tell a switch or a reference
+	return namesValue(secretSetting(), []byte("_"+name+"="+value[:min(len(value), enough)]))
+}

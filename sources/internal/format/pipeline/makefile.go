@@ -129,7 +129,7 @@ func (m *makefile) assign(match []string, isConditional bool, line int) {
 	m.assigned[name] = true
 	switch {
 	case operator == "?" && wasAssigned:
-	case target != "" || isConditional || operator == "!" || wasAssigned && !isKnown || filetext.SetsSecret(name+"="+value):
+	case target != "" || isConditional || operator == "!" || wasAssigned && !isKnown || filetext.IsSecret(name, value):
 		delete(m.variables, name)
 	case operator == "+" && m.Spend(len(before)/64):
 		m.variables[name] = strings.TrimSpace(before + " " + value)

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
@@ -24,10 +25,11 @@ var (
 	// deployText and profileText judge what does not parse.
 	deployText  = lazy.Regexp(`(?m)^[^#\n]*\b(?:helm\s.*\b(?:install|upgrade)|kubectl\s.*\b(?:apply|create|replace)\s.*-[fk])\b`)
 	profileText = lazy.Regexp(`(?m)^[^#\n]*(?:create +fargateprofile|create-fargate-profile|--fargate(?:\s|$))`)
-	// otherCluster is a cluster for tests, or one of another cloud.
-	otherCluster = lazy.Regexp(`(?im)^[^#\n]*(?:\bkind\)? +(?:create|load)\b|kind-action|setup-kind|context[= ]+kind-|minikube|\bk3[ds]\b|microk8s|docker-desktop|` +
-		`container +clusters +get-credentials|get-gke-credentials|\baz +aks\b|aks-set-context|doctl +k)`)
-	eksText = lazy.Regexp(`\beks +update-kubeconfig|\beksctl\b`)
+	// otherClusters are the signs of a cluster for tests, or of one of another cloud.
+	otherClusters = []string{
+		"kind create", "kind load", "kind-action", "setup-kind", "context kind-", "context=kind-", "minikube", "k3d", "k3s", "microk8s", "docker-desktop",
+		"container clusters get-credentials", "get-gke-credentials", "az aks", "aks-set-context", "doctl k",
+	}
 )
 
 // A reader reads one file.
@@ -74,13 +76,24 @@ func mentionsTool(tree *filetext.Tree, name string) bool {
 
 // session returns one for the commands in the text of a script or a job, or nil if they are for another cluster than EKS.
 func (r *reader) session(text string, isPipeline bool) *commands.Session {
-	isForOther := otherCluster().MatchString(text)
-	if isForOther && !eksText().MatchString(text) {
+	isForOther := codeHas(text, otherClusters...)
+	if isForOther && !codeHas(text, "eks update-kubeconfig", "eksctl") {
 		return nil
 	}
 	session := commands.NewSession(&r.File, &r.found)
 	session.IsSure = isPipeline && !isForOther
 	return session
+}
+
+// codeHas reports whether a text has one of some phrases outside its comments.
+func codeHas(text string, phrases ...string) bool {
+	for line := range strings.Lines(strings.ToLower(text)) {
+		code, _, _ := strings.Cut(line, "#")
+		if slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(code, phrase) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // run goes through a script, and says so if one that deploys cannot be read.
@@ -110,7 +123,7 @@ func (r *reader) unread(text string, err *shell.Error) {
 
 // unlessSecret returns the value of a variable, or a hole if it is named like a secret.
 func (r *reader) unlessSecret(name, value string, at filetext.Span) string {
-	if filetext.SetsSecret(name + "=" + value) {
+	if filetext.IsSecret(name, value) {
 		return r.Hole("$"+name, at)
 	}
 	return value

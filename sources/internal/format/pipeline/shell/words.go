@@ -17,9 +17,12 @@ const (
 	variablesOfAStep = 16
 )
 
+// longestValue is far more than the flags of a command. A longer value is unknown.
+const longestValue = 16 << 10
+
 // Set gives a variable a value. One that is named like a secret is forgotten, so that it cannot be printed.
 func (s *Shell) Set(name, value string) {
-	if filetext.SetsSecret(name + "=" + value) {
+	if len(value) > longestValue || filetext.IsSecret(name, value) {
 		s.Forget(name)
 		return
 	}
