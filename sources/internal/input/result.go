@@ -123,7 +123,7 @@ func (r *Result) Add(other Result) {
 // IsEmpty reports whether r holds nothing that was found, and no request.
 func (r *Result) IsEmpty() bool {
 	found := len(r.Clusters) + len(r.Workloads) + len(r.Objects) + len(r.Problems) + len(r.Unresolved) + len(r.Unchecked)
-	return found+len(r.Documents)+len(r.Releases)+len(r.Folders)+len(r.Addons)+len(r.Roots) == 0
+	return found+len(r.Documents)+len(r.Releases)+len(r.Folders)+len(r.Commands)+len(r.Addons)+len(r.Roots) == 0
 }
 
 // Invalidf records a malformed input.

@@ -53,6 +53,10 @@ func Inventory(from Sources) *policy.Inventory {
 		c.filled[cluster] = c.start(cluster)
 		c.inventory.Clusters = append(c.inventory.Clusters, c.filled[cluster])
 	}
+	for _, why := range g.Unchecked {
+		at := policy.Locate(why.Origin)
+		c.inventory.Unread = append(c.inventory.Unread, policy.Unread{Why: why, At: at, Digest: policy.Digest(0).With(from.Tree.Digest(at.File))})
+	}
 	for i := range from.Deployments {
 		c.add(&from.Deployments[i])
 	}
@@ -82,7 +86,7 @@ func (c *collector) start(from *group.Cluster) *policy.Cluster {
 }
 
 func (c *collector) add(d *assign.Deployment) {
-	if d.DisplacedBy != nil && (c.mayTake(d, d.DisplacedBy) || !c.mayTake(d, []policy.Value{{}})) {
+	if d.DisplacedBy != nil && !leavesFargate(d) {
 		return
 	}
 	isSetAside := d.Doubts.Has(policy.SetAside)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/assign"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
 
 // withoutRedeployed drops a workload of a command if the cluster has it already, with no more doubts. A pipeline,
@@ -38,4 +40,12 @@ func withoutRedeployed(workloads []*policy.Workload, byCommand map[*policy.Workl
 		}
 	}
 	return slices.DeleteFunc(workloads, func(w *policy.Workload) bool { return dropped[w] })
+}
+
+// leavesFargate reports whether a profile may take a part in the assumed namespace, and none in those that commands give it instead.
+func leavesFargate(d *assign.Deployment) bool {
+	mayTake := func(namespaces ...policy.Value) bool {
+		return slices.ContainsFunc(d.Clusters, func(owner *group.Cluster) bool { return owner.MayTake(namespaces) })
+	}
+	return mayTake(policy.Known(d.Scope.Namespace)) && !mayTake(d.DisplacedBy...)
 }

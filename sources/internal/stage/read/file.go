@@ -45,6 +45,7 @@ type content struct {
 func (d *deployer) readFile(p *Part, name string, named bool) {
 	if result, taken := readers.ReadFile(d.tree, name); taken {
 		d.unit.BearsOnFargate = named || slices.ContainsFunc(result.Clusters, func(c input.Cluster) bool { return !c.IsScripted })
+		d.unit.mentionsPods = leftover.MayHold(name) // a script may hold more than its commands
 		d.follow(p, result, nil)
 		return
 	}

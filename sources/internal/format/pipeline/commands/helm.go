@@ -75,7 +75,7 @@ func (c *command) installIn(namespace string) {
 func (in *installation) add(dir string, files []string, isGuess bool) {
 	release := in.release
 	release.Chart, release.ValueFiles = dir, files
-	if isGuess || in.gap != "" {
+	if isGuess || in.gap != "" || dir == "" {
 		release.Uncertain = input.MayNotRun(in.At)
 	}
 	release.Origin = input.ReleaseOrigin(release)

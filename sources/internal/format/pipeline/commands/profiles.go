@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -81,16 +82,15 @@ func (c *command) createProfile() {
 // createFromConfig says so if a ClusterConfig may have profiles, and is not a file that is read by itself.
 func (c *command) createFromConfig(isForProfiles bool) {
 	c.switchTo("")
-	text, file := "", c.last("-f", "--config-file")
+	file := c.last("-f", "--config-file")
 	for call := c.Call; call != nil && file == "-"; call = call.Piped {
-		text += call.InputText
 		if len(call.Words) == 2 && call.Words[0] == "cat" {
 			file = call.Words[1]
 		}
 		file = cmp.Or(call.InputFile, file)
 	}
 	isInTree := len(c.Find(c.Dir, file, c.IsFile)) > 0
-	if !isInTree && (isForProfiles || strings.Contains(text, "fargateProfiles")) {
+	if !isInTree && (isForProfiles || bytes.Contains(c.At.Source.Text, []byte("fargateProfiles"))) {
 		c.addUnread("", "its configuration is not a file of the repository")
 	}
 }
