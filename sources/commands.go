@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/environment"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
@@ -21,6 +22,9 @@ func installs(commands []input.Command, dirs []string, configured map[string]boo
 		chart := read.Chart{Release: *command.Release, Command: &commands[i]}
 		for _, file := range chart.ValueFiles {
 			chart.Environment = cmp.Or(environment.OfValuesFile(file, clusters), chart.Environment)
+		}
+		if command.Target.By == policy.ByPath {
+			chart.Environment = &policy.Environment{Name: command.Target.Name}
 		}
 		releases = append(releases, chart)
 	}

@@ -22,6 +22,8 @@ type Command struct {
 	Release *Release
 	// IsPartial is set if some of the command could not be followed. What it deploys is then checked by itself too.
 	IsPartial bool
+	// IsDeclared is set for a release of a helmfile that is known in full. It claims its chart, as any [Release] does.
+	IsDeclared bool
 	// IsElsewhere is set by the settle stage if the Target is none of the clusters that are declared.
 	IsElsewhere bool
 }

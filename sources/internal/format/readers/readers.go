@@ -14,6 +14,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/eksctl"
 	"github.com/fargatelint/fargatelint/sources/internal/format/exported"
 	"github.com/fargatelint/fargatelint/sources/internal/format/flux"
+	"github.com/fargatelint/fargatelint/sources/internal/format/helmfile"
 	"github.com/fargatelint/fargatelint/sources/internal/format/kustomize"
 	"github.com/fargatelint/fargatelint/sources/internal/format/manifest"
 	"github.com/fargatelint/fargatelint/sources/internal/format/operator"
@@ -26,6 +27,7 @@ import (
 
 // formats is tried in order. The manifest reader takes every Kubernetes object, so it is last.
 var formats = []input.Format{
+	helmfile.Format,
 	pipeline.Makefiles,
 	pipeline.Scripts,
 	pipeline.GitHub,

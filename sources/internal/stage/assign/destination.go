@@ -8,6 +8,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/environment"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
@@ -23,6 +24,9 @@ func (a *Assigner) targeted(u *read.Unit, target input.Target, near []*group.Clu
 		}
 		found := a.ReferredTo(u, ref, near)
 		return found, len(found) == 0 || len(found) == 1 && found[0].IsDeclared()
+	case policy.ByPath:
+		found := environment.NewIndex(near).Find(target.Name)
+		return found, len(found) > 0 || environment.AnyHasOne(near)
 	case policy.ByArgoCD, policy.ByCommand:
 		region := destinationRegion(target)
 		found := group.Filter(a.named.Find(destinationName(target)), func(c *group.Cluster) bool { return c.MayBeIn(region) })

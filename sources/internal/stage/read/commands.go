@@ -7,10 +7,10 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
-// followCommands installs the remote charts of some commands. The rest deploy what has a unit of its own, and are left for the settle stage.
+// followCommands installs the remote charts and the declared releases of some commands. The rest deploy what has a unit of its own, and are left for the settle stage.
 func (d *deployer) followCommands(p *Part, commands []input.Command) {
 	for _, command := range commands {
-		if command.Path == "" {
+		if command.Path == "" || command.IsDeclared {
 			d.install(p, *command.Release)
 		} else {
 			d.unit.Commands = append(d.unit.Commands, command)

@@ -20,7 +20,7 @@ func Commands(units []*read.Unit, clusters []string) (commands []input.Command) 
 	for _, u := range units {
 		for _, command := range u.Commands {
 			mayBeIt := func(name string) bool { return environment.Names{Cluster: name}.MayBe(command.Target.Name) }
-			if command.Target.Name != "" && len(clusters) > 0 && !slices.ContainsFunc(clusters, mayBeIt) {
+			if command.Target.By == policy.ByCommand && len(clusters) > 0 && !slices.ContainsFunc(clusters, mayBeIt) {
 				command.IsElsewhere = true
 			}
 			commands = append(commands, command)
