@@ -161,6 +161,8 @@ type Folder struct {
 	Recurse     bool
 	// Selects reports whether a plain file is deployed, by its name within Path. It may be nil.
 	Selects func(name string) bool
+	// EvaluatesJsonnet is set if the tool also deploys the .jsonnet files of a plain folder.
+	EvaluatesJsonnet bool
 	// Ignores says why the tool passes over a file of a plain folder, by its name
 	// in the tree, or returns nil. It may be nil.
 	Ignores func(name string) *policy.Doubt
@@ -171,6 +173,8 @@ type Folder struct {
 	Amend func(tree *filetext.Tree, found *Result) Folder
 	// Kustomization holds fields to apply on top, such as patches. It may be nil.
 	Kustomization *doctree.Node
+	// IgnoresMissingComponents drops those of its components that are not there.
+	IgnoresMissingComponents bool
 	// Resources are those of the kustomization that is generated for a folder that has none.
 	Resources []*doctree.Node
 	// Substitute fills in the variables of each object. It may be nil.
@@ -179,9 +183,17 @@ type Folder struct {
 	Release *Release
 	// Elsewhere stands for the contents if Path is not in the tree. It may be nil.
 	Elsewhere *policy.Workload
-	// Generate, if it is set, gives what to deploy instead. isOther reports
-	// whether a URL is known to be that of another repository.
-	Generate func(tree *filetext.Tree, isOther func(url string) bool) Result
+	// Generate, if it is set, gives what to deploy instead.
+	Generate func(Repository) Result
 	// At is where the deployment is declared.
 	At filetext.Span
+}
+
+// A Repository is what a generator of applications can look at.
+type Repository struct {
+	Tree *filetext.Tree
+	// IsOther reports whether a URL is known to be that of another repository.
+	IsOther func(url string) bool
+	// FilesWith returns the YAML files among the inputs that hold a text. It may be nil.
+	FilesWith func(text string) []string
 }

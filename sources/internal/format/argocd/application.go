@@ -29,7 +29,7 @@ func Read(doc input.Document) (input.Result, bool) {
 	case "Application":
 		return readApplication(doc, doc.Root), true
 	case "ApplicationSet":
-		generate := func(tree *filetext.Tree, isOther func(string) bool) input.Result { return readSet(doc, tree, isOther) }
+		generate := func(repository input.Repository) input.Result { return readSet(doc, repository) }
 		return input.Result{Folders: []input.Folder{{Generate: generate}}}, true
 	}
 	return input.Result{}, false
@@ -47,6 +47,8 @@ type application struct {
 	// home is the namespace of the Application itself.
 	home policy.Value
 	at   filetext.Span
+	// build holds the variables that Argo CD fills in for any of its sources.
+	build map[string]policy.Value
 	// refs are the sources by their ref.
 	refs    map[string]*doctree.Node
 	creates input.Filter
@@ -63,6 +65,8 @@ func readApplication(doc input.Document, object *doctree.Node) input.Result {
 	a.home = doc.NamespaceOf(doc.Root)
 	a.Context = doc.Within("Application "+a.name.String(), value(spec, "destination", "namespace"))
 	a.Target = target(spec)
+	a.build = a.buildVariables(spec)
+	a.addNamespace(spec)
 	sources := spec.Get("sources").Items()
 	if dry := spec.Get("sourceHydrator", "drySource"); !dry.Is(doctree.Null) {
 		sources = []*doctree.Node{dry}
@@ -74,6 +78,7 @@ func readApplication(doc input.Document, object *doctree.Node) input.Result {
 		a.refs[source.Scalar("ref")] = source
 	}
 	for _, source := range slices.Backward(sources) { // the last source wins, so [laterObjects.filter] must see it first
+		source = a.withBuildVariables(source)
 		if chart := value(source, "chart"); !chart.Is("") {
 			a.result.Releases = append(a.result.Releases, a.release(source, ""))
 		} else if !source.Get("path").Is(doctree.Null) {
@@ -83,11 +88,25 @@ func readApplication(doc input.Document, object *doctree.Node) input.Result {
 	return a.result
 }
 
+// addNamespace adds the Namespace that Argo CD creates, if it gives that labels or annotations.
+func (a *application) addNamespace(spec *doctree.Node) {
+	metadata, name := spec.Get("syncPolicy", "managedNamespaceMetadata"), spec.Get("destination", "namespace")
+	creates := slices.ContainsFunc(spec.Get("syncPolicy", "syncOptions").Items(), func(option *doctree.Node) bool { return option.Text == "CreateNamespace=true" })
+	if !creates || !metadata.Is(doctree.Map) || name.Scalar() == "" {
+		return
+	}
+	var object *doctree.Node
+	object = object.With(metadata.With(name, "name"), "metadata")
+	object = object.With(doctree.NewString("v1", metadata.Span), "apiVersion").With(doctree.NewString("Namespace", metadata.Span), "kind")
+	a.result.Documents = append(a.result.Documents, input.Document{Root: object, Context: a.Context})
+}
+
 func (a *application) folder(source *doctree.Node) input.Folder {
 	folder := input.Folder{
 		Context: a.Context, Path: input.RepositoryPath(source.Get("path")), At: a.at,
 		Recurse: source.Scalar("directory", "recurse") == "true", Selects: selection(source.Get("directory")),
 		Kustomization: edits(source.Get("kustomize")), Creates: a.creates,
+		EvaluatesJsonnet: true, IgnoresMissingComponents: source.Scalar("kustomize", "ignoreMissingComponents") == "true",
 		Amend: func(tree *filetext.Tree, found *input.Result) input.Folder { return a.amended(tree, source, found) },
 	}
 	if url := value(source, "repoURL"); url.IsKnown() {

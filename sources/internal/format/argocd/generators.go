@@ -19,15 +19,11 @@ func (s *set) evaluate(generator *doctree.Node) (selected []parameters) {
 		all = s.matrix(generator.Get("matrix", "generators"))
 	case len(generator.Get("merge", "generators").Items()) >= 2:
 		all = s.merge(generator.Get("merge"))
+	case generator.Get("clusters") != nil:
+		all = s.clusters(generator.Get("clusters"))
 	default:
 		given := newParameters()
 		given.open = true
-		if clusters := generator.Get("clusters"); clusters != nil {
-			for _, name := range []string{"name", "nameNormalized", "server", "project"} {
-				given.add(name, doctree.NewString(unevaluated, clusters.Span))
-			}
-			given.add("values", clusters.Get("values"))
-		}
 		all = []parameters{given}
 	}
 	selector := generator.Get("selector")

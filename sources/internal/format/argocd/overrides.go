@@ -20,7 +20,7 @@ const overridePrefix = ".argocd-source"
 
 // amended returns the folder of a source, with the overrides that the folder holds.
 func (a *application) amended(tree *filetext.Tree, written *doctree.Node, found *input.Result) input.Folder {
-	again := application{Context: a.Context, name: a.name, home: a.home, at: a.at, refs: a.refs, creates: a.creates, tree: tree}
+	again := application{Context: a.Context, name: a.name, home: a.home, at: a.at, build: a.build, refs: a.refs, creates: a.creates, tree: tree}
 	source := written
 	names, doubt := a.overrideFiles(tree, input.RepositoryPath(written.Get("path")))
 	if doubt != nil {
@@ -37,7 +37,7 @@ func (a *application) amended(tree *filetext.Tree, written *doctree.Node, found 
 		}
 	}
 	again.Uncertain = cmp.Or(again.Uncertain, doubt)
-	folder := again.folder(source)
+	folder := again.folder(a.withBuildVariables(source))
 	if source.Get("helm", "values") != written.Get("helm", "values") {
 		found.Add(again.result) // the Application's own faults are reported already
 	}

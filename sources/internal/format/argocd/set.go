@@ -19,6 +19,9 @@ type set struct {
 	doc     input.Document
 	tree    *filetext.Tree
 	isOther func(url string) bool
+	// filesWith is as in [input.Repository], and registered holds the clusters that it has led to.
+	filesWith  func(text string) []string
+	registered []cluster
 	// unknown is the one cause of all that is unknown about it.
 	unknown *policy.Doubt
 	// listings holds what is below a directory of the tree.
@@ -35,8 +38,8 @@ type set struct {
 	result   input.Result
 }
 
-func readSet(doc input.Document, tree *filetext.Tree, isOther func(url string) bool) input.Result {
-	s := set{doc: doc, tree: tree, isOther: isOther, listings: map[string]listing{}, unknown: &policy.Doubt{
+func readSet(doc input.Document, repository input.Repository) input.Result {
+	s := set{doc: doc, tree: repository.Tree, isOther: repository.IsOther, filesWith: repository.FilesWith, listings: map[string]listing{}, unknown: &policy.Doubt{
 		Kind: policy.NotEvaluated, Ref: "ApplicationSet " + value(doc.Root, "metadata", "name").String(),
 		Cause:  "the ApplicationSet " + value(doc.Root, "metadata", "name").String() + " has parameters that cannot be worked out from the files",
 		Remedy: "pipe in its applications: argocd appset generate FILE -o yaml | fargatelint check . -",
@@ -119,7 +122,7 @@ func (s *set) generate(template *doctree.Node, given parameters) {
 	if given.uncertain {
 		doc.Uncertain = s.unknown
 	}
-	s.result.Add(readApplication(doc, object))
+	s.result.Add(readApplication(doc, s.withClusterName(object)))
 }
 
 // withHoles returns a text with a hole for each {{ }} that is left in it: "{{name}}-blue" keeps "-blue".

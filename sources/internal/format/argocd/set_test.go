@@ -23,7 +23,7 @@ func generated(set input.Folder) input.Result {
 	} {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return set.Generate(&filetext.Tree{FS: files}, func(url string) bool { return url == "other" })
+	return set.Generate(input.Repository{Tree: &filetext.Tree{FS: files}, IsOther: func(url string) bool { return url == "other" }})
 }
 
 func setOf(generators, path, namespace string) string {

@@ -54,6 +54,7 @@ func readKustomization(doc input.Document) input.Result {
 		Kustomization: edits(spec), Substitute: substitution(spec.Get("postBuild")), At: span(doc.Root),
 	}
 	folder.OverrideNamespace = !namespace.Is("")
+	folder.IgnoresMissingComponents = spec.Scalar("ignoreMissingComponents") == "true"
 	if folder.OverrideNamespace {
 		folder.Elsewhere = folder.Opaque("Kustomization", name, &policy.Doubt{
 			Kind: policy.Remote, Ref: "Kustomization " + name.String(),

@@ -5,6 +5,9 @@ package kustomize
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -90,4 +93,19 @@ func (p *plan) build(ctx context.Context, folder input.Folder, k *doctree.Node) 
 		p.restoreInflated(&document, marks)
 		p.result.Documents = append(p.result.Documents, document)
 	}
+}
+
+// WithoutMissingComponents returns the fields that a tool adds to the kustomization in dir, less the local components that are not there.
+func WithoutMissingComponents(tree *filetext.Tree, dir string, fields *doctree.Node) *doctree.Node {
+	components := fields.Get("components")
+	if !components.Is(doctree.List) {
+		return fields
+	}
+	present := *components
+	present.Children = slices.DeleteFunc(slices.Clone(components.Children), func(component *doctree.Node) bool {
+		_, err := fs.Stat(tree.FS, path.Join(dir, component.Text))
+		isLocal := component.Is(doctree.String) && !doctree.HasPlaceholder(component.Text) && !strings.Contains(component.Text, "//")
+		return isLocal && errors.Is(err, fs.ErrNotExist)
+	})
+	return fields.With(&present, "components")
 }

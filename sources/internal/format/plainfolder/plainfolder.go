@@ -45,6 +45,10 @@ func Read(tree *filetext.Tree, folder input.Folder, kustomizationIn func(dir str
 			}
 			return fs.SkipDir
 		case !entry.IsDir() && (folder.Selects == nil || folder.Selects(relative.Text)):
+			if folder.EvaluatesJsonnet && path.Ext(name) == ".jsonnet" {
+				tree.DependOn(name)
+				result.Unchecked = append(result.Unchecked, jsonnet(name))
+			}
 			documents, isMalformed := objectsIn(tree, name)
 			if isMalformed && folder.Ignores(name) == nil {
 				result.Unparsed = append(result.Unparsed, name)
@@ -68,6 +72,15 @@ func Read(tree *filetext.Tree, folder input.Folder, kustomizationIn func(dir str
 		return nil
 	})
 	return result, toBuild
+}
+
+func jsonnet(name string) *policy.Doubt {
+	return &policy.Doubt{
+		Kind: policy.Unsupported, Ref: name,
+		Cause:  "Argo CD evaluates " + name + ", and Jsonnet is not read",
+		Remedy: "pipe in what it gives: argocd app manifests NAME | fargatelint check . -",
+		Origin: policy.Location{File: name, Line: 1, Column: 1, EndColumn: 2},
+	}
 }
 
 func isSkipped(tree *filetext.Tree, dir string) bool {

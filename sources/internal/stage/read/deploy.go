@@ -90,7 +90,7 @@ func (d *deployer) follow(p *Part, result input.Result, above []step) {
 	}
 	for _, folder := range requests.Folders {
 		if folder.Generate != nil {
-			d.follow(p, folder.Generate(d.tree, d.Status.IsOtherRepository), above)
+			d.follow(p, folder.Generate(input.Repository{Tree: d.tree, IsOther: d.Status.IsOtherRepository, FilesWith: d.filesWith}), above)
 			continue
 		}
 		inner := &Part{Dirs: append(slices.Clip(p.Dirs), cmp.Or(folder.Path, ".")), Target: cmp.Or(folder.Target, p.Target), ValueFiles: p.ValueFiles}
@@ -246,6 +246,9 @@ func (d *deployer) deployFolder(p *Part, folder input.Folder, above []step) {
 // build returns the objects of a folder, with Kustomize where the folder needs it.
 func (d *deployer) build(folder input.Folder) (built input.Result) {
 	folder.Origin = cmp.Or(folder.Origin, folder.Path)
+	if folder.IgnoresMissingComponents {
+		folder.Kustomization = kustomize.WithoutMissingComponents(d.tree, folder.Path, folder.Kustomization)
+	}
 	why := folder.Kustomization.FirstUnknown()
 	if why != nil {
 		folder.Kustomization, folder.Uncertain = nil, why

@@ -102,6 +102,9 @@ type Scope struct {
 	// DocumentNames are the files that it found.
 	DocumentNames []string
 
+	// searches holds a func() []string for each text that [Scope.filesWith] was asked for.
+	searches sync.Map
+
 	findRepositories sync.Once
 	repositories     flux.Sources
 }
