@@ -60,6 +60,7 @@ type Context struct {
 type Target struct {
 	By policy.Evidence
 	// Name and Ref are as in a [Cluster]. Argo CD has names of its own, which only resemble the cluster's.
+	// With [policy.ByPath], Name is that of an environment.
 	Name, Ref string
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
-	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -124,8 +123,6 @@ func (s *set) clusters(generator *doctree.Node) (all []parameters) {
 	return all
 }
 
-var notInName = lazy.Regexp(`[^-a-z0-9.]`)
-
 func (c cluster) parameters(generator *doctree.Node) parameters {
 	given := newParameters()
 	add := func(name, text string) { given.add(name, doctree.NewString(text, generator.Span)) }
@@ -134,7 +131,7 @@ func (c cluster) parameters(generator *doctree.Node) parameters {
 	add("project", c.project)
 	add("nameNormalized", unevaluated)
 	if isEvaluated(c.name) {
-		add("nameNormalized", strings.Trim(notInName().ReplaceAllString(strings.ToLower(c.name), "-"), "-."))
+		add("nameNormalized", normalized(c.name))
 	}
 	for key, text := range c.labels {
 		add("metadata.labels."+key, text)

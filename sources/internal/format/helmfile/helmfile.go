@@ -22,7 +22,7 @@ import (
 var Format = input.Format{IsFile: isHelmfile, ReadFile: read}
 
 var (
-	environments = limits.Limit{Name: "environments", Max: 64, Unit: "environments"}
+	environments = limits.Limit{Name: "helmfile environments", Max: 64, Unit: "environments"}
 	evaluation   = limits.Limit{Name: "helmfile evaluation", Max: 20_000, Unit: "files, templates and releases"}
 	depth        = limits.Limit{Name: "helmfile depth", Max: 16, Unit: "levels"}
 )
