@@ -33,7 +33,7 @@ func withoutRedeployed(workloads []*policy.Workload, byCommand map[*policy.Workl
 		dropped[w] = slices.ContainsFunc(kept[ownName(w)], func(other *policy.Workload) bool {
 			isUnread := w.Unread() != nil || w.Assumed != nil
 			givesWay := isUnread && doubts(other) < doubts(w) || w.Unread() != nil && other.Unread() != nil
-			return givesWay || doubts(other) <= doubts(w) && reflect.DeepEqual(w.Pod, other.Pod)
+			return givesWay || doubts(other) <= doubts(w) && isAlike(reflect.ValueOf(w.Pod), reflect.ValueOf(other.Pod))
 		})
 		if !dropped[w] {
 			kept[ownName(w)] = append(kept[ownName(w)], w)
@@ -48,4 +48,32 @@ func leavesFargate(d *assign.Deployment) bool {
 		return slices.ContainsFunc(d.Clusters, func(owner *group.Cluster) bool { return owner.MayTake(namespaces) })
 	}
 	return mayTake(policy.Known(d.Scope.Namespace)) && !mayTake(d.DisplacedBy...)
+}
+
+// isAlike is [reflect.DeepEqual] for the parts of a pod, but for where each was written and why it is unknown.
+func isAlike(a, b reflect.Value) bool {
+	switch a.Kind() {
+	case reflect.Interface:
+		return a.Type() == reflect.TypeFor[policy.Locator]() || reflect.DeepEqual(a.Interface(), b.Interface())
+	case reflect.Pointer:
+		if a.IsNil() || b.IsNil() || a.Type() == reflect.TypeFor[*policy.Doubt]() {
+			return a.IsNil() == b.IsNil()
+		}
+		return isAlike(a.Elem(), b.Elem())
+	case reflect.Slice:
+		isSame := a.Len() == b.Len()
+		for i := 0; isSame && i < a.Len(); i++ {
+			isSame = isAlike(a.Index(i), b.Index(i))
+		}
+		return isSame
+	case reflect.Struct:
+		isSame := true
+		for i := 0; isSame && i < a.NumField(); i++ {
+			isSame = isAlike(a.Field(i), b.Field(i))
+		}
+		return isSame
+	case reflect.Map:
+		return reflect.DeepEqual(a.Interface(), b.Interface())
+	}
+	return a.Equal(b)
 }
