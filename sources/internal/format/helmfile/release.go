@@ -56,6 +56,11 @@ func (s *state) addRelease(written *doctree.Node) {
 			command.IsPartial = true
 		}
 	}
+	if release.Chart != "" && countUnknowns(release.Values) > mostUnknowns {
+		s.leaveUnchecked(policy.Unset, "too many values of the release "+release.Name.String()+" are known only when it runs", release.At)
+		s.found.Commands = append(s.found.Commands, input.Command{Path: release.Chart, IsPartial: true})
+		return
+	}
 	if command.IsPartial {
 		release.Uncertain = s.notFollowed(policy.MayNotExist, "only some of the release "+release.Name.String()+" is known", release.At)
 	}
@@ -71,6 +76,20 @@ func (s *state) addRelease(written *doctree.Node) {
 	if !command.IsPartial || command.Path != "" {
 		s.found.Commands = append(s.found.Commands, command)
 	}
+}
+
+// mostUnknowns keeps a run quick, since a chart is rendered several times for each unknown in each environment.
+const mostUnknowns = 16
+
+func countUnknowns(layers []*doctree.Node) (count int) {
+	for _, layer := range layers {
+		layer.Walk(func(n *doctree.Node) {
+			if n.Unknown != nil {
+				count++
+			}
+		})
+	}
+	return count
 }
 
 // target returns the clusters that the environment stands for.
