@@ -1,0 +1,4 @@
+replicas: 1
+requests:
+  cpu: 250m
+  memory: 256Mi
