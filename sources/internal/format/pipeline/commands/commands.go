@@ -153,7 +153,8 @@ func (c *command) value(word string) policy.Value { return c.Value(word, c.At) }
 // context returns where the command deploys, given the namespace that it names itself.
 func (c *command) context(namespace string) input.Context {
 	context := input.Context{Uncertain: c.doubt}
-	if namespace = cmp.Or(namespace, c.namespace); namespace != "" {
+	namespace = cmp.Or(namespace, c.namespace)
+	if namespace != "" {
 		context.Namespace = c.value(namespace)
 	}
 	if c.cluster != "" && c.Why(c.cluster) == nil && !c.has("--context", "--kube-context") {
