@@ -106,6 +106,12 @@ func (m *instance) derive(resourceType, name string, configured func(string) *la
 		return configured("input")
 	case "kubernetes_namespace.id", "kubernetes_namespace_v1.id", "data.kubernetes_namespace.id", "data.kubernetes_namespace_v1.id":
 		return call("lookup", call("one", configured("metadata")), lang.NewString("name"))
+	case "data.aws_vpc_endpoint_service.service_name":
+		compute = func() *lang.Value {
+			why := m.Doubt(policy.AfterApply, path, path+" is read when Terraform runs", lang.PlanRemedy, m.at)
+			region := notNull(lang.NewUnknown(why), lang.String)
+			return call("format", lang.NewString("com.amazonaws.%s.%s"), region, configured("service"))
+		}
 	case "data.local_file.content":
 		compute = func() *lang.Value { return call("file", configured("filename")) }
 	case "data.template_file.rendered":
