@@ -64,7 +64,8 @@ func must(t *testing.T, err error) {
 // recordedRules are those that turn on what a stand-in or a description says. To add one, renew the records.
 var recordedRules = []string{
 	"creation-order", "daemonset-on-fargate", "fargate-toleration", "ignored-setting", "instance-metadata", "instance-target", "logging-config",
-	"profile-conflict", "public-subnet", "reserved-port", "security-group", "unresolved", "unsupported-pod", "unsupported-volume", "vpc-dns",
+	"profile-conflict", "public-subnet", "reserved-port", "security-group", "subnet-egress", "unresolved",
+	"unsupported-pod", "unsupported-volume", "vpc-dns",
 }
 
 // networkFields are those of a VPC's resources that decide where a subnet's traffic goes. No finding shows them all.
