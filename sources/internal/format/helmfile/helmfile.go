@@ -81,6 +81,7 @@ func read(tree *filetext.Tree, name string) (input.Result, bool) {
 			}
 		}
 	}
+	r.dropMostUnknown()
 	r.claimWholeCharts()
 	r.found.Claims = append(r.found.Claims, name) // it has been read, even if it installs nothing
 	return r.found, true
@@ -102,6 +103,9 @@ func (r *reader) deploy(source *filetext.Source, environment string, given *doct
 	for _, entry := range r.found.Expect(top.Get("helmfiles"), "helmfiles", doctree.List).Items() {
 		s.include(entry, level)
 	}
+	if environment == "default" && len(r.names) > 0 && !slices.Contains(r.names, "default") {
+		return // only the names were wanted
+	}
 	for _, release := range r.found.Expect(top.Get("releases"), "releases", doctree.List).Items() {
 		if r.spend(release.Span) && r.found.Expect(release, "a release", doctree.Map).Is(doctree.Map) {
 			s.addRelease(release)
@@ -122,12 +126,9 @@ func (s *state) include(entry *doctree.Node, level int) {
 		return
 	}
 	for _, source := range sources {
-		first, known := len(s.found.Commands), len(s.names)
+		first := len(s.found.Commands)
 		s.deploy(source, s.environment, merge(given...), level+1)
-		// One with environments of its own is read by itself too, since its parent does not lead to them.
-		if len(s.names) == known || given != nil {
-			s.found.Claims = append(s.found.Claims, source.File)
-		}
+		s.found.Claims = append(s.found.Claims, source.File)
 		for i := first; entry.Get("selectors") != nil && i < len(s.found.Commands); i++ {
 			doubt(&s.found.Commands[i], s.notFollowed(policy.MayNotExist, "its selectors are not evaluated", entry.Span))
 		}

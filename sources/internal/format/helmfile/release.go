@@ -56,11 +56,6 @@ func (s *state) addRelease(written *doctree.Node) {
 			command.IsPartial = true
 		}
 	}
-	if release.Chart != "" && countUnknowns(release.Values) > mostUnknowns {
-		s.leaveUnchecked(policy.Unset, "too many values of the release "+release.Name.String()+" are known only when it runs", release.At)
-		s.found.Commands = append(s.found.Commands, input.Command{Path: release.Chart, IsPartial: true})
-		return
-	}
 	if command.IsPartial {
 		release.Uncertain = s.notFollowed(policy.MayNotExist, "only some of the release "+release.Name.String()+" is known", release.At)
 	}
@@ -78,8 +73,29 @@ func (s *state) addRelease(written *doctree.Node) {
 	}
 }
 
-// mostUnknowns keeps a run quick, since a chart is rendered several times for each unknown in each environment.
-const mostUnknowns = 16
+// mostUnknowns keeps a run quick, since a local chart is rendered several times for each unknown in its values.
+const mostUnknowns = 48
+
+// dropMostUnknown lists the releases with the most unknowns as not checked, until those of the rest are within [mostUnknowns].
+func (r *reader) dropMostUnknown() {
+	var local []*input.Command
+	counts := map[*input.Command]int{}
+	for i, command := range r.found.Commands {
+		if command.Release != nil && command.Path != "" {
+			local = append(local, &r.found.Commands[i])
+			counts[&r.found.Commands[i]] = countUnknowns(command.Release.Values)
+		}
+	}
+	slices.SortStableFunc(local, func(a, b *input.Command) int { return counts[a] - counts[b] })
+	total := 0
+	for _, command := range local {
+		total += counts[command]
+		if total > mostUnknowns {
+			r.leaveUnchecked(policy.Unset, "too many values of the release "+command.Release.Name.String()+" are known only when it runs", command.Release.At)
+			command.Release, command.IsPartial = nil, true
+		}
+	}
+}
 
 func countUnknowns(layers []*doctree.Node) (count int) {
 	for _, layer := range layers {
