@@ -83,7 +83,7 @@ func pairWorkloads(before, after []*Workload) [][2]*Workload {
 // withoutProfiles stands in for c on the side of a change that does not declare it. That side has
 // given c's workloads to other clusters, so it takes every workload there that is not yet paired.
 func withoutProfiles(c *Cluster, side *Inventory, paired map[*Workload]bool) *Cluster {
-	empty := &Cluster{Name: c.Name, ID: c.ID, FargateOnly: c.FargateOnly}
+	empty := &Cluster{Name: c.Name, ID: c.ID, Nodes: c.Nodes}
 	seen := map[*Workload]bool{}
 	for _, other := range side.Clusters {
 		if len(other.Profiles) == 0 && !other.IsNamed() {

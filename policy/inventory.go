@@ -54,8 +54,7 @@ type Cluster struct {
 	Workloads []*Workload
 	// Objects are the things besides workloads that decide whether a pod works on Fargate.
 	Objects []*Object
-	// FargateOnly is set if the user says that the cluster has no other nodes.
-	FargateOnly bool
+	Nodes   Nodes
 }
 
 // IsNamed reports whether the cluster's name is known.
@@ -64,7 +63,7 @@ func (c *Cluster) IsNamed() bool { return c.Name.IsKnown() && c.Name.Text != "" 
 // MayTake reports whether a workload in one of some namespaces could matter to Fargate: a
 // profile could select it, or there are no other nodes. nil stands for any namespace.
 func (c *Cluster) MayTake(namespaces []Value) bool {
-	if c.FargateOnly {
+	if c.HasOnlyFargate() {
 		return true
 	}
 	for _, profile := range c.Profiles {

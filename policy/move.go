@@ -30,6 +30,9 @@ func (c *Change) findMoves() []Move {
 		if destination(move.From) == destination(move.To) || w.Observed() && isThereAlready(w, move.To) {
 			continue
 		}
+		if from := move.From.Taker(); from != nil && from.Profile.IsRefused() {
+			continue // that profile never existed, so its pods were never under it
+		}
 		unedited := c.After.PlaceNext(previous, pinnedBefore)
 		move.OwnEdit = destination(unedited) != destination(move.To) || unedited.Pinned != move.To.Pinned || previous.Namespace.Text != w.Namespace.Text
 		if move.OwnEdit {

@@ -16,6 +16,8 @@ type Pod struct {
 	HasTopologySpread             bool
 	// HasPodAffinity and HasPodAntiAffinity are set for a required or a preferred term.
 	HasPodAffinity, HasPodAntiAffinity bool
+	// UsesClusterDNS says whether a template resolves names through CoreDNS.
+	UsesClusterDNS Match
 	// PriorityClass is nil if a template names none, and for an observed pod.
 	PriorityClass *Value
 
@@ -36,6 +38,8 @@ type Pod struct {
 	Provisioned Size
 	// Unscheduled is the Fargate scheduler's reason why an observed pod is Pending, or nil.
 	Unscheduled *Field
+	// Waiting is why an observed pod is Pending, whichever scheduler or kubelet says so. It may be nil.
+	Waiting *Field
 
 	// UnknownSize is set if the requests, and so the size, cannot be known.
 	UnknownSize *Doubt

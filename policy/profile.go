@@ -1,6 +1,11 @@
 package policy
 
-import "cmp"
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // A Profile is an EKS Fargate profile.
 type Profile struct {
@@ -22,7 +27,44 @@ type Profile struct {
 	Replaced bool
 	// Status is what the EKS API reported; empty for a declared profile.
 	Status string
+	// Form is how it is declared, so that advice can be written alike.
+	Form   ProfileForm
 	Origin Locator
+}
+
+// A ProfileForm is a way to declare a profile. The zero value is any other.
+type ProfileForm int
+
+// The forms.
+const (
+	TerraformForm ProfileForm = iota + 1
+	EksctlForm
+	CloudFormationForm
+)
+
+var profileName = regexp.MustCompile(`^([0-9A-Za-z][A-Za-z0-9_-]*)?$`)
+
+// NameFault says why EKS refuses the profile's name, or returns "". It also judges the known prefix of an unknown name.
+func (p *Profile) NameFault() string {
+	switch name := p.Name; {
+	case p.Status != "":
+		return "" // EKS has taken it
+	case name.Is(""):
+		return "its name is empty"
+	case strings.HasPrefix(name.Text, "eks-"):
+		return `a name may not start with "eks-"`
+	case len(name.Text) > 100:
+		return "a name has at most 100 characters"
+	case !profileName.MatchString(name.Text):
+		return "a name has only letters, digits, - and _, and starts with a letter or digit"
+	}
+	return ""
+}
+
+// IsRefused reports whether EKS could never have created the profile.
+func (p *Profile) IsRefused() bool {
+	lacksNamespace := func(s Selector) bool { return s.Namespace.Is("") && s.Uncertain == nil }
+	return p.NameFault() != "" || p.Status == "" && (len(p.Selectors) == 0 || slices.ContainsFunc(p.Selectors, lacksNamespace))
 }
 
 // Keys of [Profile.Settings].

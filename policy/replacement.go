@@ -37,8 +37,8 @@ func (c *Change) findReplacements() []Replacement {
 			found = append(found, Replacement{Before: profile, Certain: profile.Uncertain == nil, Cause: Locate(profile.Origin)})
 		}
 	}
-	// An edit to a command does nothing to the profile that it once made.
-	return slices.DeleteFunc(found, func(r Replacement) bool { return r.Before.Scripted != nil })
+	// An edit to a command does nothing to the profile that it once made, and a profile that EKS refused never had pods.
+	return slices.DeleteFunc(found, func(r Replacement) bool { return r.Before.Scripted != nil || r.Before.IsRefused() })
 }
 
 func (c *Change) replacement(before, after *Profile) (Replacement, bool) {

@@ -35,8 +35,10 @@ type Options struct {
 	Profiles []*policy.Profile
 	// Cluster keeps only the cluster with this name or ID, and its workloads.
 	Cluster string
-	// FargateOnly says that no cluster has other nodes.
-	FargateOnly bool
+	// FargateOnly says whether the clusters have no other nodes. If it is nil, the inputs tell.
+	FargateOnly *bool
+	// OtherClusters is what the configuration files of other repositories say of their clusters' nodes.
+	OtherClusters []ClusterPaths
 	// Clusters states outright which paths belong to which cluster.
 	Clusters []ClusterPaths
 
@@ -65,8 +67,9 @@ type ClusterPaths struct {
 	VarFiles            []string
 	Workspace           string
 	// Namespace applies unless [Options.Namespace] is set.
-	Namespace   string
-	FargateOnly bool
+	Namespace string
+	// FargateOnly applies unless [Options.FargateOnly] is set.
+	FargateOnly *bool
 }
 
 // TerraformOptions give Terraform and OpenTofu roots their inputs.

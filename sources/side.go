@@ -136,6 +136,11 @@ func (s *side) group(liveProfiles []*policy.Profile, base *group.Grouping) *grou
 		Profiles: s.opts.Profiles, Cluster: s.opts.Cluster, FargateOnly: s.opts.FargateOnly,
 		EKSCluster: s.opts.EKS.Cluster, LiveProfiles: liveProfiles, Paths: workspace.SetOf(s.names(s.opts.Paths)), Title: func(name string) string { return name },
 	}
+	for _, other := range s.opts.OtherClusters {
+		if other.FargateOnly != nil {
+			opts.Statements = append(opts.Statements, group.Statement{Name: other.Name, Profiles: workspace.SetOf(s.names(other.Profiles)), FargateOnly: *other.FargateOnly})
+		}
+	}
 	if s.revision != nil {
 		opts.Title = s.revision.LaterName
 	}

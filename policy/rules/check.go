@@ -36,8 +36,21 @@ func run(base, inventory *policy.Inventory, opts Options, changes []policy.Chang
 		for _, cluster := range inventory.Clusters {
 			findings = append(findings, checkCluster(inventory, cluster, opts, addedProfiles(changes, cluster))...)
 		}
+	} else {
+		findings = append(findings, checkRefusals(inventory, opts)...)
 	}
 	return acrossClusters(dropRepeatedHits(findings), inventory)
+}
+
+// checkRefusals reports the pods that Fargate's scheduler has refused, which takes no profile.
+func checkRefusals(inventory *policy.Inventory, opts Options) (findings []Finding) {
+	for _, cluster := range inventory.Clusters {
+		s := newClusterScope(inventory, cluster, opts)
+		s.rule = &pendingPod
+		checkPendingPods(s)
+		findings = append(findings, acrossReplicas(s.findings)...)
+	}
+	return findings
 }
 
 func hasMoreProfiles(inventory *policy.Inventory) bool {

@@ -1,49 +1,84 @@
 package rules
 
-import "github.com/fargatelint/fargatelint/policy"
+import (
+	"slices"
+	"strings"
+
+	"github.com/fargatelint/fargatelint/policy"
+)
 
 var coreDNSStranded = Rule{
 	ID: "coredns-stranded", Severity: Error,
-	Summary:      "On a cluster with only Fargate, no profile takes CoreDNS",
-	Explanation:  `EKS installs CoreDNS in kube-system, with the labels k8s-app=kube-dns and eks.amazonaws.com/component=coredns. With no profile for it and no other nodes, nothing in the cluster can resolve a name. This rule needs --fargate-only or "fargate-only" in .fargatelint.yaml.`,
-	Evidence:     "Observed in public reports (eksctl-io/eksctl#2268, gruntwork-io/kubergrunt#221).",
+	Summary: "No profile takes CoreDNS, and it has no node to run on",
+	Explanation: `EKS installs CoreDNS in kube-system, with the labels k8s-app=kube-dns and eks.amazonaws.com/component=coredns. With no profile for it and no other nodes, nothing in the cluster can resolve a name. That is an error if the cluster is said to be "fargate-only". If the inputs create the cluster and only show no nodes, it is a warning, since they may be added elsewhere.
+
+It is a warning too if Karpenter gives the only nodes and resolves names through CoreDNS, as its chart does from 0.34: in a new cluster each waits for the other, and Karpenter logs "i/o timeout" for a lookup of STS.`,
+	Evidence:     "Observed in public reports (eksctl-io/eksctl#2268, gruntwork-io/kubergrunt#221, aws/karpenter-provider-aws#1835), and in Karpenter's troubleshooting guide.",
 	checkCluster: checkCoreDNS,
 }
 
-func isCoreDNS(w *policy.Workload) bool {
-	return w.Namespace.Is("kube-system") && w.Pod.Labels.Has("k8s-app", "kube-dns") == policy.Yes
-}
+var coreDNSLabels = map[string]string{"k8s-app": "kube-dns"}
 
-// coreDNS stands for the CoreDNS of a cluster that the inputs only refer to.
-func coreDNS() *policy.Workload {
-	return &policy.Workload{
-		Kind: "Deployment", Namespace: policy.Known("kube-system"), Name: policy.Known("coredns"),
-		Pod: &policy.Pod{Labels: policy.Labels{Items: []policy.Label{
-			{Key: policy.Known("eks.amazonaws.com/component"), Value: policy.Known("coredns")},
-			{Key: policy.Known("k8s-app"), Value: policy.Known("kube-dns")},
-			{Key: policy.Known("pod-template-hash"), Value: policy.Value{Unknown: &policy.Doubt{}}},
-		}}},
-	}
+// mayStrandCoreDNS reports whether the cluster has a CoreDNS that no profile takes. One that the inputs create has it only if they install it.
+func (s *scope) mayStrandCoreDNS() bool {
+	isInstalled := s.cluster.Nodes.IsStated || !s.cluster.Created || slices.ContainsFunc(s.cluster.Workloads, (*policy.Workload).IsCoreDNS)
+	return isInstalled && s.cluster.TakesCoreDNS() == policy.No
 }
 
 func checkCoreDNS(s *scope) {
-	dns := coreDNS()
-	if !s.cluster.FargateOnly || s.cluster.Place(dns).Class != policy.Unmatched {
-		return
+	switch kind := s.cluster.Nodes.Kind; {
+	case kind == policy.SomeNodes || kind == "" || !s.mayStrandCoreDNS():
+	case kind == policy.KarpenterNodes:
+		checkKarpenterWaits(s)
+	case kind == policy.NoNodesStated || len(s.cluster.Profiles) > 0:
+		reportStrandedCoreDNS(s)
 	}
-	for _, p := range s.workloads {
-		// An add-on can give CoreDNS more labels, by which a selector may take it.
-		if p.Class != policy.Unmatched && isCoreDNS(p.Workload) {
-			return
-		}
-	}
+}
+
+func reportStrandedCoreDNS(s *scope) {
+	dns := policy.CoreDNS()
 	f := Finding{
 		Subject: dns.Subject(),
 		Message: "CoreDNS has nowhere to run: no profile selects it, and the cluster has no other nodes, so no pod will resolve a name",
-		Fix:     "add a selector with the namespace kube-system and the label k8s-app=kube-dns",
+	}
+	if !s.cluster.Nodes.IsStated {
+		f.doubts = weak
+		f.Message = "CoreDNS may have nowhere to run: no profile selects it, and the inputs create the cluster with no nodes; no pod would then resolve a name"
+		if others := namesOf(slices.DeleteFunc(s.maybeStranded(), (*policy.Workload).IsCoreDNS)); len(others) > 0 {
+			f.Message += ", and " + listed(others, "and") + " would stay Pending too"
+			f.merging.sameAs = strings.Join(others, ",") // so one more is news
+		}
 	}
 	if len(s.cluster.Profiles) > 0 {
 		f.At = Place{policy.Locate(s.cluster.Profiles[0].Origin), "no profile of this cluster selects CoreDNS"}
 	}
+	s.adviseProfile(&f, dns.Namespace, coreDNSLabels)
+	if why := s.cluster.Nodes.Unread; why != nil {
+		f.Related = append(f.Related, Place{policy.Locate(why.Origin), "this may add nodes: " + why.Cause})
+	}
+	s.explainNodes(&f)
 	s.report(f)
+}
+
+// waitsForCoreDNS reports whether a workload is a Karpenter that cannot start without CoreDNS.
+func waitsForCoreDNS(w *policy.Workload) bool {
+	return w.IsKarpenter() && !w.FromCluster && w.Pod.UsesClusterDNS == policy.Yes
+}
+
+func checkKarpenterWaits(s *scope) {
+	for i := range s.workloads {
+		p := &s.workloads[i]
+		if !waitsForCoreDNS(p.Workload) || !p.isBound() {
+			continue
+		}
+		f := Finding{
+			Message: "resolves names through CoreDNS, which no profile selects and which waits for a node from Karpenter; in a new cluster neither starts",
+			At:      Place{p.LocateInPod("spec", "dnsPolicy"), "its dnsPolicy is ClusterFirst"},
+			doubts:  weak,
+		}
+		s.adviseProfile(&f, policy.Known("kube-system"), coreDNSLabels)
+		f.Fix = "set Karpenter's dnsPolicy to Default; or " + f.Fix
+		s.explainNodes(&f)
+		s.reportWorkload(p, f)
+	}
 }

@@ -193,11 +193,13 @@ func (c *coverage) addWorkloads(cluster *policy.Cluster) {
 			continue // all of it is known, and no change touches it
 		}
 		p := placed{Workload: w, Placement: cluster.Place(w)}
-		entry := Unchecked{Clusters: clusters, MayMatch: p.Class != policy.Unmatched || cluster.FargateOnly}
+		entry := Unchecked{Clusters: clusters, MayMatch: p.Class != policy.Unmatched || cluster.HasOnlyFargate()}
 		doubts := p.unknowns(p.isBound())
 		switch {
 		case w.Doubts.Has(policy.SetAside):
 			doubts = []*policy.Doubt{w.Doubts.Find(policy.SetAside)}
+		case p.Class == policy.Unmatched && !w.IsDaemon() && cluster.HasOnlyFargate() && isStrandingOpen(cluster, w) && w.Unread() == nil:
+			entry.Subject, doubts = w.Subject(), []*policy.Doubt{openStranding(w)}
 		case w.Unread() != nil:
 			entry.Subject, doubts = w.Subject(), []*policy.Doubt{w.Unread()}
 		}
@@ -207,6 +209,22 @@ func (c *coverage) addWorkloads(cluster *policy.Cluster) {
 				c.add(entry, w.Digest)
 			}
 		}
+	}
+}
+
+// openStranding is the doubt of a workload that has nowhere to run, if its namespace or its cluster is the one that was guessed.
+func openStranding(w *policy.Workload) *policy.Doubt {
+	name := w.Kind + " " + w.Name.String()
+	if hasNoNamespace(w) {
+		return &policy.Doubt{
+			Kind: policy.GuessedNamespace, Ref: w.Subject(),
+			Cause:  name + " names no namespace, and would have nowhere to run in " + w.Namespace.String(),
+			Remedy: "write its namespace, or give it with --namespace or in .fargatelint.yaml",
+		}
+	}
+	return &policy.Doubt{
+		Kind: policy.GuessedCluster, Ref: w.Subject(),
+		Cause: name + " has nowhere to run in one of the clusters that it may belong to", Remedy: "name its cluster in .fargatelint.yaml",
 	}
 }
 

@@ -141,8 +141,8 @@ var everyPod = regexp.MustCompile(`(?m)--all\b|\brestart\s+deploy\w*\s*((-n|--na
 func (s *scope) hasNoNodes() bool {
 	x := s.resources
 	clusters := x.byKind["aws_eks_cluster"]
-	if s.cluster.FargateOnly || len(clusters) != 1 {
-		return s.cluster.FargateOnly
+	if s.cluster.HasOnlyFargate() || len(clusters) != 1 {
+		return s.cluster.HasOnlyFargate()
 	}
 	mayBeAuto := slices.ContainsFunc(oneOrMany(clusters[0].Data.Get("compute_config")), func(config *policy.Data) bool {
 		return !config.Scalar("enabled").Is("") && !config.Scalar("enabled").Is("false")

@@ -20,6 +20,8 @@ type Finding struct {
 	// Clusters are those in which the finding holds; none if it is about the inputs.
 	Clusters     []*policy.Cluster
 	Message, Fix string
+	// Example holds the lines that the fix asks for, if it can be written out.
+	Example []string
 	// Fingerprint is unique in a report, and does not depend on line numbers.
 	Fingerprint string
 	// At is the line to change, and Related the other side.

@@ -26,8 +26,6 @@ It is also a warning if a selector can match nothing, though EKS may accept it: 
 	},
 }
 
-var profileName = regexp.MustCompile(`^([0-9A-Za-z][\w-]*)?$`)
-
 func checkInvalidProfiles(s *scope) {
 	named := map[string]*policy.Profile{}
 	for _, profile := range s.cluster.Profiles {
@@ -37,7 +35,7 @@ func checkInvalidProfiles(s *scope) {
 		refuse := func(why, fix string, at policy.Location, related ...Place) {
 			s.reportProfile(profile, Finding{cause: why, Message: "will be refused by EKS: " + why, Fix: fix, At: Place{Location: at}, Related: related})
 		}
-		if why := nameFault(profile.Name); why != "" {
+		if why := profile.NameFault(); why != "" {
 			refuse(why, "rename it", profile.LocateName())
 		}
 		if profile.Name.IsKnown() && profile.Uncertain == nil {
@@ -55,21 +53,6 @@ func checkInvalidProfiles(s *scope) {
 			}
 		}
 	}
-}
-
-// nameFault also judges the known prefix of an unknown name.
-func nameFault(name policy.Value) string {
-	switch {
-	case name.Is(""):
-		return "its name is empty"
-	case strings.HasPrefix(name.Text, "eks-"):
-		return `a name may not start with "eks-"`
-	case len(name.Text) > 100:
-		return "a name has at most 100 characters"
-	case !profileName.MatchString(name.Text):
-		return "a name has only letters, digits, - and _, and starts with a letter or digit"
-	}
-	return ""
 }
 
 var (

@@ -62,6 +62,6 @@ func (s *scope) runThatOptsOut(p *placed) *placed {
 // a label that a selector wants, so that chance is worth a warning only if the pods would otherwise have nowhere to run.
 func (s *scope) isRemoteChance(unknown *policy.Doubt, affected []*placed) bool {
 	isUndetermined := func(p *placed) bool { return p.Class == policy.Undetermined }
-	mayBeStranded := s.cluster.FargateOnly && slices.ContainsFunc(affected, isUndetermined)
+	mayBeStranded := s.cluster.HasOnlyFargate() && slices.ContainsFunc(affected, isUndetermined)
 	return unknown.Is(policy.ControllerLabels) && !mayBeStranded
 }

@@ -11,6 +11,8 @@ type Options struct {
 	// Severities replaces the severity of each finding of a rule, by its id.
 	Severities map[string]Severity
 	Quotas     Quotas
+	// Expectations are the team's own policy.
+	Expectations []Expectation
 	// Ignores apply along with those of the inventory.
 	Ignores []policy.Ignore
 }

@@ -1,14 +1,21 @@
 package rules
 
-import "github.com/fargatelint/fargatelint/policy"
+import (
+	"regexp"
+	"slices"
+
+	"github.com/fargatelint/fargatelint/policy"
+)
 
 var placementChange = Rule{
 	ID: "placement-change", Severity: Error,
 	Summary: "A change takes a workload off Fargate or to another profile",
 	Explanation: `With --base, --prior-state or --try. A change to the profiles can move workloads in files that it never touches. That is an error on the changed line of the profile, unless --allow-moves says that it is meant.
 
-A workload that moves by an edit to its own namespace, labels or annotations is rolled out by that edit, and gets a notice. One that the change brings onto Fargate is a selector-hit.`,
-	Evidence:    "Documented by AWS (EKS User Guide, fargate-profile).",
+A workload that moves by an edit to its own namespace, labels or annotations is rolled out by that edit, and gets a notice. One that the change brings onto Fargate is a selector-hit.
+
+A workload that leaves Fargate for nodes gets a warning for what it loses there: Fargate's log router, if no DaemonSet is seen to collect logs, and on Auto Mode its SecurityGroupPolicy.`,
+	Evidence:    "Documented by AWS (EKS User Guide: fargate-profile, fargate-logging, and the networking page of Auto Mode).",
 	checkChange: checkPlacementChanges,
 }
 
@@ -21,10 +28,13 @@ func checkPlacementChanges(s *scope, change *policy.Change) {
 		leaves := "leaves " + describeProfile(move.From)
 		if move.From.Class == policy.Unmatched {
 			leaves = "leaves EC2"
+			if change.Before.HasNodeFor(move.Previous) != policy.Yes {
+				leaves = "gets a place"
+			}
 		}
 		f := Finding{
 			Severity: s.moveSeverity(),
-			Message:  leaves + " after this change; its next pods will " + s.whereTo(move.To),
+			Message:  leaves + " after this change; its next pods will " + s.whereTo(move.Workload, move.To),
 			Fix:      "keep a selector for it; or if the move is meant, pass --allow-moves",
 			At:       Place{move.Cause, "this moves it"},
 			Related:  []Place{{move.Workload.Locate(), "this workload did not ask to move"}},
@@ -32,11 +42,47 @@ func checkPlacementChanges(s *scope, change *policy.Change) {
 		switch {
 		case move.OwnEdit:
 			f.Severity, f.Fix, f.Related = Notice, "nothing, if that is meant", relateSelector(move.To)
-			f.Message = leaves + " by its own edit; its next pods will " + s.whereTo(move.To)
+			f.Message = leaves + " by its own edit; its next pods will " + s.whereTo(move.Workload, move.To)
 		case move.From.Class == policy.OnFargate && move.From.PinHolds == policy.No:
 			f.Severity, f.Fix = Notice, "restart it after the apply"
-			f.Message = "is pinned to a profile that matches it after this change; its next pods will " + s.whereTo(move.To)
+			f.Message = "is pinned to a profile that matches it after this change; its next pods will " + s.whereTo(move.Workload, move.To)
+		}
+		s.reportWorkload(s.moved(move), f)
+		reportLosses(s, move)
+	}
+}
+
+// logAgent finds a DaemonSet that collects the logs of nodes.
+var logAgent = regexp.MustCompile(`fluent|log|promtail|alloy|vector|beat|otel|opentelemetry|adot|cloudwatch|datadog|newrelic|splunk|agent$`)
+
+// reportLosses warns of what a workload has only on Fargate, if it leaves for nodes.
+func reportLosses(s *scope, move *policy.Move) {
+	w := move.Workload
+	if move.To.Class != policy.Unmatched || !move.From.IsBound(move.Previous) || s.cluster.HasNodeFor(w) != policy.Yes {
+		return
+	}
+	collectsLogs := func(other *policy.Workload) bool {
+		return (other.IsDaemon() || other.Unread() != nil) && logAgent.MatchString(other.Name.Text) && !nodePlumbing.MatchString(other.Name.Text)
+	}
+	for _, o := range s.cluster.Objects {
+		f := Finding{At: Place{move.Cause, "this moves it"}, Related: []Place{{policy.Locate(o.Source), "this applies to it on Fargate"}}, doubts: weak, cause: "loses " + o.Kind}
+		switch {
+		case o.Kind == "ConfigMap" && o.Name.Is("aws-logging") && !slices.ContainsFunc(s.cluster.Workloads, collectsLogs):
+			f.Message = "loses Fargate's log router when it leaves, and no DaemonSet is seen to collect the logs of nodes"
+			f.Fix = "install a log agent on the nodes first, such as Fluent Bit"
+		case o.Kind == "SecurityGroupPolicy" && s.cluster.Nodes.HasAutoMode && mayApplyTo(o, w):
+			f.Message = "loses its SecurityGroupPolicy on the nodes of Auto Mode, which do not support one"
+			f.Fix = "give it a NodeClass whose podSecurityGroupSelectorTerms name the same groups"
+		default:
+			continue
 		}
 		s.reportWorkload(s.moved(move), f)
 	}
+}
+
+// mayApplyTo goes by a SecurityGroupPolicy's namespace and pod selector.
+func mayApplyTo(groupPolicy *policy.Object, w *policy.Workload) bool {
+	requirements, _ := requirementsOf(groupPolicy.Data.Get("spec", "podSelector"))
+	isUnmet := func(r labelRequirement) bool { return !r.isMetBy(w.Pod.Labels) }
+	return policy.Equal(groupPolicy.Namespace, w.Namespace) == policy.Yes && !slices.ContainsFunc(requirements, isUnmet)
 }

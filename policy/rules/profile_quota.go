@@ -16,8 +16,10 @@ var profileQuota = Rule{
 	checkCluster: checkProfileQuotas,
 }
 
+const defaultProfilesPerCluster = 10
+
 func checkProfileQuotas(s *scope) {
-	mostProfiles, mostSelectors, mostLabels := cmp.Or(s.Quotas.ProfilesPerCluster, 10), cmp.Or(s.Quotas.SelectorsPerProfile, 5), cmp.Or(s.Quotas.LabelsPerSelector, 5)
+	mostProfiles, mostSelectors, mostLabels := cmp.Or(s.Quotas.ProfilesPerCluster, defaultProfilesPerCluster), cmp.Or(s.Quotas.SelectorsPerProfile, 5), cmp.Or(s.Quotas.LabelsPerSelector, 5)
 	var certain []*policy.Profile
 	live := 0
 	for _, profile := range s.cluster.Profiles {

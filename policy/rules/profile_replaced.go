@@ -10,46 +10,74 @@ import (
 )
 
 var profileReplaced = Rule{
-	ID: "profile-replaced", Severity: Warning, traits: ofOneProfile,
+	ID: "profile-replaced", Severity: Error, traits: ofOneProfile,
 	Summary: "A change replaces or deletes a profile, which deletes its pods",
 	Explanation: `With --base, --prior-state or --try. A profile cannot be changed but for its tags, so any other edit deletes it and creates it again. Deleting it deletes all its pods at once, whatever their disruption budgets, and pods created before the new one is ACTIVE stay Pending until they are deleted too. Reordered selectors are no change.
+
+It is an error if workloads are known to run under the profile, unless --allow-moves accepts it. If none is known, or the change removes them too, it is a warning.
 
 The safe way is to add shop-v2 beside shop, and to delete shop in a later change, once shop-v2 is ACTIVE. Both changes pass with --allow-moves, if the pods that are pinned to shop are pinned to shop-v2 before it is deleted. The deletion still deletes the pods of shop at once, but their replacements can start straight away. A restart in between moves nothing, since shop sorts first. To move the pods a few at a time, give them the label eks.amazonaws.com/fargate-profile: shop-v2 before shop is deleted.`,
 	Evidence:    "Documented by AWS (EKS User Guide, fargate-profile), and observed in public reports (aws/containers-roadmap#996, terraform-aws-modules/terraform-aws-eks#3374).",
 	checkChange: checkReplacedProfiles,
 }
 
-func checkReplacedProfiles(s *scope, change *policy.Change) {
+// A Deletion is a profile that a change deletes or replaces, with the workloads whose pods go with it.
+type Deletion struct {
+	policy.Replacement
+	// Tenants are as they were before the change. It leaves out those that the change removes, or rolls out elsewhere itself.
+	Tenants []*policy.Workload
+}
+
+// Deletions returns those of a change.
+func Deletions(change *policy.Change) (all []Deletion) {
 	if len(change.Replacements) == 0 {
-		return
+		return nil
+	}
+	stays := map[*policy.Workload]bool{}
+	for _, sides := range change.Workloads {
+		stays[sides[0]] = !sides[0].Doubts.Has(policy.SetAside)
+	}
+	for _, move := range change.Moves {
+		stays[move.Previous] = stays[move.Previous] && !move.OwnEdit
 	}
 	tenants := tenantsByProfile(change.Before)
 	for _, replacement := range change.Replacements {
+		staying := slices.DeleteFunc(tenants[replacement.Before], func(w *policy.Workload) bool { return !stays[w] })
+		all = append(all, Deletion{replacement, staying})
+	}
+	return all
+}
+
+// isKnownToRun reports whether a workload is certain to have pods under the profile that takes it.
+func isKnownToRun(w *policy.Workload) bool {
+	isGuessed := w.Doubts.Has(policy.MayNotExist) || w.Doubts.Has(policy.GuessedCluster)
+	return !isGuessed && w.Unread() == nil && w.Replicas != 0
+}
+
+func checkReplacedProfiles(s *scope, change *policy.Change) {
+	for _, deletion := range Deletions(change) {
 		will := "will"
-		if !replacement.Certain {
+		if !deletion.Certain {
 			will = "may"
 		}
 		f := Finding{
-			At:      Place{replacement.Cause, "this changed"},
-			Message: fmt.Sprintf("%s be replaced, because of a change to its %s", will, replacement.What),
-			Fix:     s.replacementFix(replacement.Before),
+			At:      Place{deletion.Cause, "this changed"},
+			Message: fmt.Sprintf("%s be replaced, because of a change to its %s", will, deletion.What),
+			Fix:     s.replacementFix(deletion.Before),
+			doubts:  weakIf(!deletion.Certain || !slices.ContainsFunc(deletion.Tenants, isKnownToRun)),
 		}
-		if replacement.After == nil {
+		if deletion.After == nil {
 			f.At.Message, f.Message = "as it was before the change", will+" be deleted"
-			f.Fix = deletionFix(tenants[replacement.Before], change)
+			f.Fix = deletionFix(deletion.Tenants, change)
 		}
-		var names []string
-		for _, w := range tenants[replacement.Before] {
-			names = append(names, strings.Replace(w.OwnerSubject(), "/", " ", 1))
-		}
-		slices.Sort(names)
-		names = slices.Compact(names)
-		if len(names) == 0 {
+		if names := namesOf(deletion.Tenants); len(names) == 0 {
 			f.Message += "; that deletes any pods that run under it, though none of the workloads read does"
 		} else {
+			f.Severity = s.moveSeverity()
 			f.Message += "; that deletes the pods of " + strings.Join(names, ", ") + " at once, whatever their disruption budgets"
+			f.Fix += ". If that outage is meant, pass --allow-moves"
 		}
-		s.reportProfile(replacement.Before, f)
+		s.reportProfile(deletion.Before, f)
 	}
 }
 
@@ -86,7 +114,7 @@ func deletionFix(tenants []*policy.Workload, change *policy.Change) string {
 			if name, known := next.ProfileName(); known && change.Before.Profile(name) == nil {
 				way += fmt.Sprintf(" (once %q is ACTIVE)", name)
 			}
-		case !change.After.FargateOnly:
+		case !change.After.MayHaveOnlyFargate():
 			way = "the annotation " + policy.ComputeType + ": ec2"
 		}
 		if !slices.Contains(ways, way) {

@@ -32,7 +32,7 @@ type Rule struct {
 var all = []*Rule{
 	&selectorHit, &profileConflict, &pinMismatch, &staleProfile, &unresolved, &invalidInput,
 	&invalidProfile, &profileQuota, &profileOverlap, &profileShadowed, &unusedSelector,
-	&nearMiss, &noCapacity, &coreDNSStranded,
+	&nearMiss, &noCapacity, &coreDNSStranded, &expectedPlacement,
 	&unsupportedPod, &unsupportedVolume, &nodeConstraint, &oversizedPod, &daemonSetOnFargate,
 	&injectedSidecar, &instanceTarget, &podIdentity, &reservedPort, &instanceMetadata, &sizeStep, &noRequests, &jobTTL,
 	&publicSubnet, &subnetEgress, &executionRole, &vpcDNS, &securityGroup, &awsAuth, &creationOrder,

@@ -175,7 +175,7 @@ func (s *scope) reportOnFargate(p *placed, f Finding) {
 		f.doubt(weak...)
 		f.Message += ", unless every run keeps it off Fargate as " + who(run.Workload, 1) + " does"
 	}
-	if !s.cluster.FargateOnly {
+	if !s.cluster.MayHaveOnlyFargate() {
 		f.Fix += ", or " + p.optOut()
 		if s.rule.Has(keepsPending) && len(f.doubts) == 0 {
 			f.Repair = p.optOutRepair()

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
@@ -9,7 +10,7 @@ import (
 var selectorHit = Rule{
 	ID: "selector-hit", Severity: Error, traits: Gap | Healthy,
 	Summary: "A selector matches a pod that does not carry the Fargate profile label",
-	Explanation: `EKS matches a pod against the profiles once, when it is created. A pod that exists, matches a selector and lacks the label eks.amazonaws.com/fargate-profile should be on Fargate, but is not: it is on EC2 or Pending today, and moves whenever it happens to be recreated. That is an error, and so is an unchanged workload that a change to the profiles newly selects.
+	Explanation: `EKS matches a pod against the profiles once, when it is created. A pod that exists, matches a selector and lacks the label eks.amazonaws.com/fargate-profile should be on Fargate, but is not: it is on EC2 or Pending today, and moves whenever it happens to be recreated. That is an error, and so is an unchanged workload that a change to the profiles newly selects, unless it had nowhere to run.
 
 A manifest that a selector matches is the healthy way to use Fargate, and only a notice. --strict makes it an error, for teams that want every workload to name its profile.`,
 	Evidence:      "Documented by AWS (EKS User Guide, fargate and fargate-profile), and observed in public reports.",
@@ -64,18 +65,31 @@ func checkCaptured(s *scope, change *policy.Change) {
 		if !isCapture(move) {
 			continue
 		}
-		until := "its pods stay on EC2 until they are next recreated"
-		if change.Before.FargateOnly {
-			until = "pods that are Pending stay so until they are recreated"
-		}
-		s.reportWorkload(s.moved(move), Finding{
+		f := Finding{
 			Severity: s.moveSeverity(), cause: causeCaptured, traits: Gap,
-			Message: "will move to Fargate: " + describeProfile(move.To) + " selects it after this change; " + until,
+			Message: "will move to Fargate: " + describeProfile(move.To) + " selects it after this change; its pods stay on EC2 until they are next recreated",
 			Fix:     "narrow the selector; or if the move is meant, pass --allow-moves and restart it after the apply",
 			At:      Place{move.Cause, "this now selects it"},
 			Related: []Place{{move.Workload.Locate(), "this workload did not ask to move"}},
-		})
+		}
+		if change.Before.HasNodeFor(move.Previous) == policy.Maybe {
+			f.doubts = weak // something unread may give it nodes, or it may have been Pending
+			f.Message = "will move to Fargate: " + describeProfile(move.To) + " selects it after this change; its pods stay where they are until they are next recreated"
+		}
+		if isRepair(change.Before, move) {
+			f.Severity, f.Related, f.doubts = Notice, nil, nil
+			f.Message = "had no node that the inputs show, and " + describeProfile(move.To) + " selects it after this change"
+			f.Fix = "restart it after the apply, since pods that are Pending stay so until they are recreated"
+		}
+		s.reportWorkload(s.moved(move), f)
 	}
+}
+
+// isRepair reports whether a workload that a change gives a profile had nowhere to run before.
+func isRepair(before *policy.Cluster, move *policy.Move) bool {
+	isAwaited := move.Previous.IsCoreDNS() && before.Nodes.Kind == policy.KarpenterNodes && slices.ContainsFunc(before.Workloads, waitsForCoreDNS)
+	hasNode := before.HasNodeFor(move.Previous)
+	return isAwaited || hasNode == policy.No || hasNode == policy.Maybe && before.Nodes.Unread == nil
 }
 
 func isCapture(move *policy.Move) bool {

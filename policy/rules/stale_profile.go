@@ -37,15 +37,19 @@ func checkStaleProfile(s *scope, p *placed) {
 		why = "no longer matches it"
 		f.Related = append(f.Related, Place{policy.Locate(profile.Origin), fmt.Sprintf("%q as it is now", profile.Name)})
 	}
-	f.Message = fmt.Sprintf("runs under profile %q, which %s; its replacement will %s", p.Pin, why, s.whereTo(next))
+	f.Message = fmt.Sprintf("runs under profile %q, which %s; its replacement will %s", p.Pin, why, s.whereTo(p.Workload, next))
 	s.reportWorkload(p, f)
 }
 
 // whereTo ends the sentence "its pods will ...".
-func (s *scope) whereTo(p policy.Placement) string {
+func (s *scope) whereTo(w *policy.Workload, p policy.Placement) string {
 	switch {
-	case p.Class == policy.Unmatched && s.cluster.FargateOnly:
+	case p.Class == policy.Unmatched && s.cluster.HasOnlyFargate():
 		return "stay Pending, as the cluster has no other nodes"
+	case p.Class == policy.Unmatched && s.cluster.HasNodeFor(w) == policy.No:
+		return "stay Pending, as they have no node to run on"
+	case p.Class == policy.Unmatched && s.cluster.HasNodeFor(w) == policy.Maybe:
+		return "stay Pending, unless the cluster has nodes that the inputs do not show"
 	case p.Class == policy.Unmatched:
 		return "go to EC2"
 	case p.Class == policy.Undetermined:

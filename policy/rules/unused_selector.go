@@ -19,7 +19,7 @@ func checkUnusedSelectors(s *scope) {
 	if !slices.ContainsFunc(s.cluster.Workloads, func(w *policy.Workload) bool { return !w.IsAddon() }) {
 		return
 	}
-	dns := coreDNS()
+	dns := policy.CoreDNS()
 	for _, profile := range s.cluster.Profiles {
 		for i := range profile.Selectors {
 			selector := &profile.Selectors[i]

@@ -70,6 +70,7 @@ type Result struct {
 	Clusters  []Cluster
 	Workloads []*policy.Workload
 	Objects   []Object
+	NodeSigns []NodeSign
 	Ignores   []policy.Ignore
 	Problems  []policy.Problem
 	// Unresolved is what could not be read and is a warning in every run, if it could matter to Fargate.
@@ -106,6 +107,7 @@ func (r *Result) Add(other Result) {
 	r.Clusters = append(r.Clusters, other.Clusters...)
 	r.Workloads = append(r.Workloads, other.Workloads...)
 	r.Objects = append(r.Objects, other.Objects...)
+	r.NodeSigns = append(r.NodeSigns, other.NodeSigns...)
 	r.Ignores = append(r.Ignores, other.Ignores...)
 	r.Problems = append(r.Problems, other.Problems...)
 	r.Unresolved = append(r.Unresolved, other.Unresolved...)
@@ -123,7 +125,7 @@ func (r *Result) Add(other Result) {
 
 // IsEmpty reports whether r holds nothing that was found, and no request.
 func (r *Result) IsEmpty() bool {
-	found := len(r.Clusters) + len(r.Workloads) + len(r.Objects) + len(r.Problems) + len(r.Unresolved) + len(r.Unchecked)
+	found := len(r.Clusters) + len(r.Workloads) + len(r.Objects) + len(r.NodeSigns) + len(r.Problems) + len(r.Unresolved) + len(r.Unchecked)
 	return found+len(r.Documents)+len(r.Releases)+len(r.Folders)+len(r.Commands)+len(r.Addons)+len(r.Roots) == 0
 }
 
@@ -192,7 +194,9 @@ type Cluster struct {
 	// Environment, unless it is nil, is that of a cluster that was published. Otherwise it is that of the root.
 	Environment *policy.Environment
 	// IsApart is set if no other entry of the source is the same cluster, unless it has the same Ref.
-	IsApart, FargateOnly bool
+	IsApart bool
+	// Nodes says where the cluster is created. Its kind is set only for a cluster that was published.
+	Nodes policy.Nodes
 	// Lifecycle is that of the entry's only profile, or nil.
 	Lifecycle *Lifecycle
 	// IsScripted is set if only a command, which may never be run, tells of it. It gives way to what is declared.

@@ -55,13 +55,13 @@ func (e *evaluation) run(a *App, cmd *cobra.Command, paths []string) (*report.Re
 	r := &report.Report{Version: a.Version, Prices: report.Prices{
 		VCPU: cmp.Or(file.Prices.VCPUHour, report.ListPrices.VCPU), GB: cmp.Or(file.Prices.GBHour, report.ListPrices.GB),
 	}}
-	request, earlier := engine.Request{Sources: e.inputs.withConfig(flagged, file), Rules: file.RuleOptions(e.rules)}, file
+	request, earlier := engine.Request{Sources: file.Sources(flagged), Rules: file.RuleOptions(e.rules)}, file
 	if e.base != "" || e.priorState {
 		request.Base = &engine.Base{Ref: e.base, PriorState: e.priorState, Configure: func(revision fs.FS, opts *sources.Options, ruleOptions *rules.Options) {
 			// A base with no usable file is read as the working tree is, but silences nothing.
 			earlier = earlierConfig(revision, file, flagged.Root)
 			if earlier.Version > 0 {
-				*opts = e.inputs.withConfig(flagged, earlier)
+				*opts = earlier.Sources(flagged)
 			}
 			*ruleOptions = earlier.RuleOptions(e.rules)
 		}}

@@ -19,11 +19,12 @@ import (
 // inputFlags say what to read.
 type inputFlags struct {
 	sources.Options
-	profiles   []string
-	configPath string
-	fetches    bool
-	fetch      sources.FetchOptions
-	flags      *pflag.FlagSet
+	profiles    []string
+	configPath  string
+	fetches     bool
+	fargateOnly bool
+	fetch       sources.FetchOptions
+	flags       *pflag.FlagSet
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -32,7 +33,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&f.profiles, "fargate-profile", "p", nil, "declare a profile as `NAME:NAMESPACE[:k=v,k=v]`; repeat a name for more selectors")
 	flags.StringVarP(&f.Namespace, "namespace", "n", "", "the `namespace` of workloads that have none (default \"default\")")
 	flags.StringVar(&f.Cluster, "cluster", "", "check only the cluster with this `name`")
-	flags.BoolVar(&f.FargateOnly, "fargate-only", false, "the cluster has no nodes but Fargate's")
+	flags.BoolVar(&f.fargateOnly, "fargate-only", false, "the cluster has no nodes but Fargate's; =false says that it has some (default: as the inputs show)")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "skip the paths that match a `glob`")
 	flags.StringVar(&f.configPath, "config", "", "the configuration `file` (default: the nearest "+config.FileName+")")
 	flags.Func("var", "set a Terraform variable, as `name=value`", func(text string) error {
@@ -83,6 +84,12 @@ func (f *inputFlags) resolve(a *App, paths []string) (sources.Options, *config.F
 	if opts.Dir, opts.Root, err = workingDirs(paths); err != nil {
 		return opts, nil, err
 	}
+	if f.flags.Changed("fargate-only") {
+		opts.FargateOnly = new(f.fargateOnly)
+	}
+	if opts.OtherClusters, err = otherClusters(opts); err != nil {
+		return opts, nil, err
+	}
 	var file *config.File
 	switch relative, inside := relativeTo(opts.Root, f.configPath); {
 	case f.configPath == "":
@@ -95,13 +102,26 @@ func (f *inputFlags) resolve(a *App, paths []string) (sources.Options, *config.F
 	return opts, file, err
 }
 
-// withConfig applies a configuration file to the options that the flags give.
-func (f *inputFlags) withConfig(flagged sources.Options, file *config.File) sources.Options {
-	opts := file.Sources(flagged)
-	for i := 0; i < len(opts.Clusters) && f.flags.Changed("fargate-only"); i++ {
-		opts.Clusters[i].FargateOnly = flagged.FargateOnly
+// otherClusters returns the clusters in the configuration files of the other clones among the paths.
+func otherClusters(opts sources.Options) (clusters []sources.ClusterPaths, err error) {
+	for _, path := range opts.Paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(opts.Dir, path)
+		}
+		root := sources.FindRoot(path, nil)
+		if root == "" || root == opts.Root {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			path = filepath.Dir(path)
+		}
+		file, err := config.Find(path, root)
+		if err != nil {
+			return nil, fmt.Errorf("in %s: %w", filepath.Base(root), err)
+		}
+		clusters = append(clusters, file.Sources(sources.Options{Dir: opts.Dir}).Clusters...)
 	}
-	return opts
+	return clusters, nil
 }
 
 // wholeRepository returns the options without all that leaves out a path, a cluster or an environment, or nil if nothing does.
@@ -123,7 +143,7 @@ func (f *inputFlags) wholeRepository(flagged sources.Options, file *config.File)
 	if lacksRest {
 		whole.Paths = append(slices.Clip(paths), flagged.Root)
 	}
-	whole = f.withConfig(whole, file)
+	whole = file.Sources(whole)
 	narrowing := []string{"cluster", "var", "var-file", "workspace", "values", "set", "set-string"}
 	if !lacksRest && len(whole.Exclude) == 0 && !slices.ContainsFunc(narrowing, f.flags.Changed) {
 		return nil

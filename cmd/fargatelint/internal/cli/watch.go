@@ -102,7 +102,7 @@ func (w *watching) load(ctx context.Context, a *App, paths []string) (*policy.Cl
 	if err != nil {
 		return nil, err
 	}
-	result, err := engine.Run(ctx, engine.Request{Sources: w.inputs.withConfig(flagged, file), Rules: file.RuleOptions(rules.Options{})})
+	result, err := engine.Run(ctx, engine.Request{Sources: file.Sources(flagged), Rules: file.RuleOptions(rules.Options{})})
 	if err != nil {
 		return nil, err
 	}

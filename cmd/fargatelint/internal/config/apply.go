@@ -56,6 +56,7 @@ func (f *File) RuleOptions(opts rules.Options) rules.Options {
 			opts.Severities[rule.ID] = severity
 		}
 	}
+	opts.Expectations = f.expectations()
 	for i, ignore := range f.Ignore {
 		opts.Ignores = append(opts.Ignores, policy.Ignore{
 			Rule: string(ignore.Rule), Subject: ignore.Subject, Reason: ignore.Reason, Origin: f.Locate("ignore", strconv.Itoa(i)),

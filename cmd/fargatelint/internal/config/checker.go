@@ -28,6 +28,9 @@ func (c *checker) check(node *yaml.Node, t reflect.Type, what string) error {
 	if node.Kind == yaml.AliasNode {
 		return c.check(node.Alias, t, what)
 	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
 	if text, ok := reflect.New(t).Interface().(encoding.TextUnmarshaler); ok {
 		if err := text.UnmarshalText([]byte(node.Value)); err != nil {
 			return c.file.errorAt(node, "%v", err)

@@ -19,6 +19,7 @@ type File struct {
 	Quotas   Quotas                    `yaml:"quotas"`
 	Prices   Prices                    `yaml:"prices"`
 	Exclude  []string                  `yaml:"exclude"`
+	Expect   []Expectation             `yaml:"expect"`
 	Ignore   []Ignore                  `yaml:"ignore"`
 
 	// Name is the file's name in reports, and Dir its absolute directory.
@@ -46,7 +47,7 @@ type Cluster struct {
 	Workspace   string   `yaml:"workspace"`
 	Workloads   []string `yaml:"workloads"`
 	Namespace   string   `yaml:"namespace"`
-	FargateOnly bool     `yaml:"fargate-only"`
+	FargateOnly *bool    `yaml:"fargate-only"`
 }
 
 // A Chart is a release of a local chart.

@@ -69,7 +69,7 @@ func (f *File) decode(text []byte) error {
 	if err := f.root.Decode(f); err != nil {
 		return err
 	}
-	return f.checkClusterNames()
+	return cmp.Or(f.checkClusterNames(), f.checkExpectations())
 }
 
 func (f *File) errorAt(node *yaml.Node, format string, args ...any) error {

@@ -37,6 +37,7 @@ func Silencings(before, after *File, ignoresBefore, ignoresAfter []policy.Ignore
 			add(fmt.Sprintf("lowers %s from %s to %s", rule.ID, was, is), "rules", rule.ID)
 		}
 	}
+	found = append(found, droppedExpectations(before, after)...)
 	if before.Quotas != after.Quotas {
 		add("changes the quotas", "quotas")
 	}

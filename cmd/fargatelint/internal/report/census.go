@@ -49,6 +49,11 @@ func (r row) note() string {
 	return note
 }
 
+// isStranded reports whether no profile takes the pods, and they may have no node either. That is no news of a DaemonSet.
+func (r row) isStranded() bool {
+	return r.Class == policy.Unmatched && !r.IsDaemon() && !r.Finished() && r.Cluster.HasNodeFor(r.Workload) != policy.Yes
+}
+
 func (r row) placementNote() string {
 	switch {
 	case r.Finished():
@@ -57,6 +62,8 @@ func (r row) placementNote() string {
 		return shouldBeOnFargate
 	case r.Class == policy.OnFargate && r.PinHolds == policy.No:
 		return "that profile does not select it"
+	case r.isStranded():
+		return strings.TrimSuffix("runs "+destination(r.Workload, r.Placement, r.Cluster)+"; "+r.Exemption, "; ")
 	case len(r.Certain()) > 1 && r.Class == policy.SelectorHit:
 		return "matches " + count(len(r.Certain()), "profile")
 	}
@@ -86,7 +93,7 @@ func clusterTitle(cluster *policy.Cluster) string {
 func (r *Report) censusTable() *table {
 	t := &table{header: []string{"Cluster", "Workload", "Origin", "Class", "Profile", "Size", "Pods", "Cost", "Note"}}
 	for row := range r.rows() {
-		if row.Class == policy.Unmatched && !r.ShowAll {
+		if row.Class == policy.Unmatched && !r.ShowAll && !row.isStranded() {
 			continue
 		}
 		var size, pods, cost string

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/rules"
@@ -50,10 +51,19 @@ func (r *Report) Explain(w *Writer, cluster *policy.Cluster, workload *policy.Wo
 	p := r.Census.Of(cluster, workload).Placement
 	w.Printf("\n%s\n", w.paint(bold, "Result"))
 	line("  status     %s", status(p, workload))
-	if p.IsGap(workload) {
-		line("  belongs on %s", outcome(p, cluster))
-	} else {
-		line("  runs on    %s", outcome(p, cluster))
+	switch {
+	case workload.Observed() && workload.Phase == "Pending":
+		if reason := workload.Pod.Waiting; reason != nil {
+			line("  reason     %s", strings.Join(strings.Fields(reason.Value.String()), " "))
+		}
+		line("  cause      %s", likelyCause(workload, p, cluster))
+	case p.IsGap(workload):
+		line("  belongs on %s", outcome(workload, p, cluster))
+	default:
+		line("  runs on    %s", outcome(workload, p, cluster))
+	}
+	if p.Class == policy.Unmatched {
+		line("  nodes      %s", describeNodes(cluster))
 	}
 	for _, unknown := range p.Unknowns {
 		line("  unknown    %s", unknown.Cause)
@@ -124,6 +134,8 @@ func status(p policy.Placement, w *policy.Workload) string {
 	switch {
 	case w.Finished():
 		return "has finished"
+	case w.Observed() && w.Phase == "Pending":
+		return "is Pending"
 	case p.IsGap(w):
 		return shouldBeOnFargate
 	case p.Class == policy.OnFargate && w.Observed():
@@ -138,8 +150,46 @@ func status(p policy.Placement, w *policy.Workload) string {
 	return "may or may not run on Fargate"
 }
 
-func outcome(p policy.Placement, cluster *policy.Cluster) string {
-	where := destination(p, cluster)
+// likelyCause says why a pod is Pending, going by who has it.
+func likelyCause(w *policy.Workload, p policy.Placement, cluster *policy.Cluster) string {
+	switch {
+	case w.Pod.Unscheduled != nil:
+		return "Fargate's scheduler has the pod, and has not placed it"
+	case w.IsOnFargate():
+		return "it is assigned to Fargate, and has not started yet; that often takes a minute or two"
+	case p.IsGap(w):
+		return "it was created before a profile selected it, and EKS looks at a pod only then; recreate it"
+	case p.Class == policy.Unmatched && w.Pod.Waiting != nil && w.Pod.Waiting.Path[1] == "containerStatuses":
+		return "it has a node, and a container has not started"
+	case p.Class == policy.Unmatched && cluster.HasNodeFor(w) == policy.No:
+		return cmp.Or(p.Exemption, "no profile selects it") + ", and it has no node to run on"
+	case p.Class == policy.Unmatched:
+		return cmp.Or(p.Exemption, "no profile selects it") + ", so it waits for a node other than Fargate's, and none takes it"
+	}
+	return "whether a profile selects it cannot be told"
+}
+
+// describeNodes says what the cluster has besides Fargate, and how that is known.
+func describeNodes(cluster *policy.Cluster) string {
+	switch nodes := cluster.Nodes; {
+	case nodes.Kind == policy.NoNodesStated:
+		return "none, as fargate-only says"
+	case nodes.IsStated:
+		return "some, as fargate-only: false says"
+	case nodes.Kind == policy.NoNodesInferred:
+		return "none: the inputs create the cluster, show no nodes, and give CoreDNS a profile"
+	case nodes.Kind == policy.MaybeNoNodes:
+		return "perhaps none: the inputs create the cluster, and show no nodes"
+	case nodes.Kind == policy.KarpenterNodes:
+		return "only those that Karpenter launches"
+	case cluster.Created:
+		return "some, as the inputs show"
+	}
+	return "taken to be some, since the inputs do not create the cluster"
+}
+
+func outcome(w *policy.Workload, p policy.Placement, cluster *policy.Cluster) string {
+	where := destination(w, p, cluster)
 	switch {
 	case p.Exemption != "":
 		return where + ", whatever matches, because " + p.Exemption

@@ -109,7 +109,11 @@ func plain(f *rules.Finding) string {
 			lines = append(lines, Printable(related.String()+": "+related.Message))
 		}
 	}
-	return strings.Join(append(lines, "Fix: "+Printable(f.Fix)), "\n")
+	lines = append(lines, "Fix: "+Printable(f.Fix))
+	for _, line := range f.Example {
+		lines = append(lines, "    "+Printable(line))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // splitNotices relies on the notices being sorted last.

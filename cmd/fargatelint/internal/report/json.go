@@ -2,6 +2,7 @@ package report
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -92,6 +93,7 @@ type jsonFinding struct {
 	Existing    bool         `json:"existing"`
 	Message     string       `json:"message"`
 	Fix         string       `json:"fix"`
+	FixExample  string       `json:"fix_example,omitzero"`
 	Fingerprint string       `json:"fingerprint"`
 	Location    *jsonPlace   `json:"location"`
 	Related     []*jsonPlace `json:"related"`
@@ -104,7 +106,7 @@ func toJSONFindings(findings []*rules.Finding) []jsonFinding {
 	for i, f := range findings {
 		all[i] = jsonFinding{
 			Rule: f.Rule, Severity: f.Severity.String(), Subject: orNull(f.Subject), Count: f.Count, Existing: f.Existing,
-			Message: f.Message, Fix: f.Fix, Fingerprint: f.Fingerprint,
+			Message: f.Message, Fix: f.Fix, FixExample: strings.Join(f.Example, "\n"), Fingerprint: f.Fingerprint,
 			Location: toJSONPlace(f.At.Location, ""), Related: toJSONPlaces(f.Related),
 		}
 		for _, cluster := range f.Clusters {

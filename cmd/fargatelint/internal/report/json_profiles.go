@@ -93,16 +93,17 @@ type jsonProfile struct {
 }
 
 type jsonCluster struct {
-	ID          string  `json:"id"`
-	Name        *string `json:"name"`
-	Environment *string `json:"environment"`
-	FargateOnly bool    `json:"fargate_only"`
+	ID          string          `json:"id"`
+	Name        *string         `json:"name"`
+	Environment *string         `json:"environment"`
+	FargateOnly bool            `json:"fargate_only"`
+	Nodes       policy.NodeKind `json:"nodes"`
 	// MoreProfiles are the reasons why it may have others.
 	MoreProfiles []string `json:"more_profiles"`
 }
 
 func toJSONCluster(cluster *policy.Cluster) jsonCluster {
-	out := jsonCluster{ID: cluster.ID, Name: clusterName(cluster), FargateOnly: cluster.FargateOnly}
+	out := jsonCluster{ID: cluster.ID, Name: clusterName(cluster), FargateOnly: cluster.HasOnlyFargate(), Nodes: cluster.Nodes.Kind}
 	if cluster.Environment != nil {
 		out.Environment = &cluster.Environment.Name
 	}

@@ -59,7 +59,11 @@ func (r *Report) verdict(s summary) string {
 		verdict = "❌ fargatelint fails"
 	}
 	verdict += ": " + r.findingCounts("")
-	switch {
+	switch outage := markdownText(r.outage()); {
+	case outage != "" && s.Moves > 0:
+		return verdict + "; this change moves " + count(s.Moves, "workload") + ", and " + outage
+	case outage != "":
+		return verdict + "; this change " + outage
 	case r.Inventory.ProfileCount() == 0 && r.Failure != "" && s.Moves == 0:
 		return verdict + "; " + r.Failure
 	case r.Before == nil:
@@ -174,7 +178,14 @@ func markdownFinding(f *rules.Finding) string {
 			text += "\n  - See " + markdownText(related.String()+": "+related.Message)
 		}
 	}
-	return text + "\n  - **Fix:** " + markdownText(f.Fix)
+	text += "\n  - **Fix:** " + markdownText(f.Fix)
+	if len(f.Example) > 0 {
+		text += "\n" // an indented block, which no text from the inputs can close
+	}
+	for _, line := range f.Example {
+		text += "\n        " + Printable(line)
+	}
+	return text
 }
 
 func writeMarkdownCensus(w *Writer, r *Report) {

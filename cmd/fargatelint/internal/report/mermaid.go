@@ -82,7 +82,7 @@ func (r *Report) graph(whole bool) *graph {
 			continue
 		}
 		if from := g.node("[%s]", in(row.Cluster, row.OwnerSubject())); !moved[from] {
-			g.edge(from, "-->", in(row.Cluster, destination(row.Placement, row.Cluster)))
+			g.edge(from, "-->", in(row.Cluster, destination(row.Workload, row.Placement, row.Cluster)))
 		}
 	}
 	return g

@@ -43,7 +43,7 @@ func (r *Report) movesIn(change *policy.Change) []*move {
 		w := from.Workload
 		m := &move{
 			Move: from, cluster: change.After, subject: w.Subject(),
-			before: destination(from.From, change.Before), after: destination(from.To, change.After),
+			before: destination(from.Previous, from.From, change.Before), after: destination(w, from.To, change.After),
 		}
 		was, is := r.costOn(change.Before, from.Previous, from.From), r.costOn(change.After, w, from.To)
 		m.costChange = is.minus(was)
@@ -76,10 +76,12 @@ func (r *Report) costOn(cluster *policy.Cluster, w *policy.Workload, p policy.Pl
 	return c
 }
 
-func destination(p policy.Placement, cluster *policy.Cluster) string {
+func destination(w *policy.Workload, p policy.Placement, cluster *policy.Cluster) string {
 	switch {
-	case p.Class == policy.Unmatched && cluster.FargateOnly:
+	case p.Class == policy.Unmatched && cluster.HasNodeFor(w) == policy.No:
 		return "nowhere"
+	case p.Class == policy.Unmatched && cluster.HasNodeFor(w) == policy.Maybe:
+		return "nowhere, as far as the inputs show"
 	case p.Class == policy.Unmatched:
 		return "EC2"
 	case p.Class == policy.OnFargate && p.PinHolds == policy.No:

@@ -54,6 +54,9 @@ func writeVerdict(w *Writer, r *Report, hint string) {
 		w.Printf("No move was found. ")
 	}
 	w.Printf("%s: %s: %s", w.paint(bold, outcome), r.summary().covered(), w.paint(bold, r.findingCounts(hint)))
+	if outage := r.outage(); outage != "" {
+		w.Printf("; %s", Printable("this change "+outage))
+	}
 	if len(r.Unchecked) > 0 {
 		w.Printf(". Not checked:")
 	}
@@ -64,8 +67,11 @@ func writeVerdict(w *Writer, r *Report, hint string) {
 // WriteFindings draws errors and warnings as a compiler would, and gives each notice a line.
 func WriteFindings(w *Writer, findings []*rules.Finding, all bool) {
 	serious, notices := splitNotices(findings)
+	written := map[string]bool{} // the workloads of one namespace all need the same new profile
 	for _, g := range groupByPlace(serious, func(f *rules.Finding) policy.Location { return f.At.Location }) {
-		writeGroup(w, g)
+		example := strings.Join(g[0].Example, "\n")
+		writeGroup(w, g, !written[example])
+		written[example] = true
 	}
 	writeNotices(w, notices, all)
 }
@@ -78,7 +84,7 @@ func (w *Writer) heading(f *rules.Finding) string {
 	return heading
 }
 
-func writeGroup(w *Writer, g group) {
+func writeGroup(w *Writer, g group, withExample bool) {
 	f := g[0]
 	var related []rules.Place
 	for _, member := range g[:min(len(g), mostInARun)] {
@@ -105,7 +111,11 @@ func writeGroup(w *Writer, g group) {
 	for _, other := range g[1:] {
 		w.Printf("%s %s also: %s\n", margin, w.paint(blue, "="), Printable(other.Message))
 	}
-	w.Printf("%s %s fix: %s\n\n", margin, w.paint(blue, "="), Printable(f.Fix))
+	w.Printf("%s %s fix: %s\n", margin, w.paint(blue, "="), Printable(f.Fix))
+	for i := 0; withExample && i < len(f.Example); i++ {
+		w.Printf("%s     %s\n", margin, Printable(f.Example[i]))
+	}
+	w.Printf("\n")
 }
 
 func writePlace(w *Writer, place rules.Place, margin, arrow, underline, style string) {

@@ -172,6 +172,17 @@ func (t *Tree) Digest(name string) string {
 	return source.digest
 }
 
+// KeptText returns the text of a file that has been read as a [Source], or nil. It opens nothing.
+func (t *Tree) KeptText(name string) []byte {
+	t = t.shared()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if source := t.sources[name]; source != nil {
+		return source.Text
+	}
+	return nil
+}
+
 // Keep records the decoded text of a file, and the ignore comments in it.
 func (t *Tree) Keep(name string, text []byte) *Source {
 	source := NewSource(name, text)

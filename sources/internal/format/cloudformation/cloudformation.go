@@ -20,11 +20,12 @@ const (
 	cdkClusterType  = "Custom::AWSCDK-EKS-Cluster"
 	cdkProfileType  = "Custom::AWSCDK-EKS-FargateProfile"
 	cdkManifestType = "Custom::AWSCDK-EKS-KubernetesResource"
+	nodeGroupType   = "AWS::EKS::Nodegroup"
 	cdkChartType    = "Custom::AWSCDK-EKS-HelmChart"
 )
 
 // Markers are the resource types that are read. Every template that matters holds one.
-var Markers = append(eksTypes(), cdkClusterType, cdkProfileType, cdkManifestType, cdkChartType)
+var Markers = append(eksTypes(), nodeGroupType, cdkClusterType, cdkProfileType, cdkManifestType, cdkChartType)
 
 func eksTypes() (types []string) {
 	for _, row := range kinds.Where(func(k *kinds.Kind) bool { return k.Role == kinds.EKS && k.CloudFormation != "" }) {
@@ -67,6 +68,7 @@ func (t *template) read() bool {
 		if isCluster(resource) {
 			t.addCluster(resource)
 		}
+		t.addNodeSign(resource)
 	}
 	var more []*policy.Doubt
 	for _, resource := range resources.Children {
@@ -107,7 +109,7 @@ func isCluster(resource *doctree.Node) bool {
 
 func (t *template) addResource(resource *doctree.Node) {
 	kind := resource.Scalar("Type")
-	if !slices.Contains(Markers, kind) || isCluster(resource) {
+	if !slices.Contains(Markers, kind) || isCluster(resource) || kind == nodeGroupType {
 		return
 	}
 	exists, doubt := t.exists(resource)
@@ -200,7 +202,7 @@ func (t *template) addCluster(resource *doctree.Node) {
 		writer.clusterRefs[string(written.AppendJSON(nil))] = t.prefix + resource.Key
 	}
 	cluster := input.ClusterRef{Name: t.Text(t.name(resource, key), key), Ref: t.prefix + resource.Key}
-	t.Clusters = append(t.Clusters, input.Cluster{Name: cluster.Name, Ref: cluster.Ref, Creates: true})
+	t.Clusters = append(t.Clusters, input.Cluster{Name: cluster.Name, Ref: cluster.Ref, Creates: true, Nodes: policy.Nodes{Declared: resource.Span}})
 	t.addObject(resource, rowOf(resource), doubt, cluster)
 	t.Addons = append(t.Addons, input.DefaultAddons(doubt, cluster, t.property(resource, keyIn(resource, "BootstrapSelfManagedAddons")), "false", resource.Span)...)
 }
@@ -236,5 +238,8 @@ func (t *template) addProfile(resource *doctree.Node, doubt *policy.Doubt, keys 
 		Settings:  input.ProfileSettings(property("PodExecutionRoleArn"), property("Subnets")),
 		Address:   t.prefix + resource.Key, Uncertain: doubt, Origin: resource,
 	}}
+	if !hasCDKConfig(resource) {
+		cluster.Profiles[0].Form = policy.CloudFormationForm
+	}
 	t.Clusters = append(t.Clusters, cluster)
 }

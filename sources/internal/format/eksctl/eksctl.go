@@ -3,6 +3,7 @@ package eksctl
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -24,7 +25,8 @@ func Read(doc input.Document) (input.Result, bool) {
 		return result, false
 	}
 	config := doctree.Placeholders(doc.Root)
-	cluster := input.Cluster{Name: result.Text(config.Get("metadata", "name"), "the cluster's name"), Region: config.Scalar("metadata", "region"), Creates: true}
+	cluster := input.Cluster{Name: result.Text(config.Get("metadata", "name"), "the cluster's name"), Region: config.Scalar("metadata", "region"), Nodes: policy.Nodes{Declared: config.Get("metadata", "name")}}
+	cluster.Creates = !onlyAddsProfiles(config)
 
 	profiles := result.Expect(config.Get("fargateProfiles"), "fargateProfiles", doctree.List)
 	if profiles.Is(doctree.Unknown) {
@@ -40,7 +42,7 @@ func Read(doc input.Document) (input.Result, bool) {
 				Name:      result.Text(entry.Get("name"), "a profile's name"),
 				Selectors: result.Selectors(entry.Get("selectors"), input.SelectorKeys{Namespace: "namespace", Labels: "labels"}),
 				Settings:  input.ProfileSettings(entry.Get("podExecutionRoleARN"), entry.Get("subnets")),
-				Uncertain: doc.Uncertain, Origin: entry,
+				Uncertain: doc.Uncertain, Form: policy.EksctlForm, Origin: entry,
 			}
 			// A known name is the better identity, since entries may be reordered.
 			profile.Address = profile.Name.String()
@@ -52,6 +54,7 @@ func Read(doc input.Document) (input.Result, bool) {
 	}
 	result.Clusters = []input.Cluster{cluster}
 
+	addNodeSigns(&result, config)
 	addInfrastructure(&result, config, entries)
 	addPodIdentities(&result, config.Get("iam"))
 	addAddons(&result, config, doc.Uncertain)
@@ -67,4 +70,26 @@ func addPodIdentities(result *input.Result, owner *doctree.Node) {
 		object.In = input.ClusterRef{Name: result.Clusters[0].Name, Region: result.Clusters[0].Region}
 		result.Objects = append(result.Objects, object)
 	}
+}
+
+// onlyAddsProfiles reports whether a file has nothing but metadata and profiles.
+// Such a file is most often for "eksctl create fargateprofile", on a cluster that exists.
+func onlyAddsProfiles(config *doctree.Node) bool {
+	return config.Get("fargateProfiles") != nil && !slices.ContainsFunc(config.Children, func(member *doctree.Node) bool {
+		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "fargateProfiles"}, member.Key)
+	})
+}
+
+func addNodeSigns(result *input.Result, config *doctree.Node) {
+	add := func(kind input.SignKind, isShown bool) {
+		if isShown {
+			in := input.ClusterRef{Name: result.Clusters[0].Name, Region: result.Clusters[0].Region}
+			result.NodeSigns = append(result.NodeSigns, input.NodeSign{Kind: kind, In: in})
+		}
+	}
+	mayHave := func(list *doctree.Node) bool { return len(list.Items()) > 0 || list.Is(doctree.Unknown) }
+	auto := config.Get("autoModeConfig", "enabled")
+	add(input.NodeGroupSign, mayHave(config.Get("nodeGroups")) || mayHave(config.Get("managedNodeGroups")) || config.Get("remoteNetworkConfig") != nil)
+	add(input.AutoModeSign, auto != nil && auto.Scalar() != "false")
+	add(input.KarpenterSign, config.Get("karpenter") != nil)
 }

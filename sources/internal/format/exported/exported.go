@@ -41,7 +41,7 @@ func Read(doc input.Document) (input.Result, bool) {
 	}
 	for _, entry := range r.Expect(clusters, "clusters", doctree.List).Items() {
 		cluster := r.cluster(entry.Scalar("id"), entry.Get("name"))
-		cluster.FargateOnly = entry.Scalar("fargate_only") == "true"
+		cluster.Nodes = nodesOf(entry)
 		if name := entry.Scalar("environment"); name != "" {
 			cluster.Environment = &policy.Environment{Name: name}
 		}
@@ -56,6 +56,15 @@ func Read(doc input.Document) (input.Result, bool) {
 		r.Snapshot = r.Snapshot || isFromHere(doc, entry.Scalar("location", "file"))
 	}
 	return r.Result, true
+}
+
+// nodesOf reads what a cluster has besides Fargate. The first files of version 1 have only fargate_only.
+func nodesOf(cluster *doctree.Node) policy.Nodes {
+	kind := policy.NodeKind(cluster.Scalar("nodes"))
+	if kind == "" && cluster.Scalar("fargate_only") == "true" {
+		kind = policy.NoNodesStated
+	}
+	return policy.Nodes{Kind: kind, IsStated: kind == policy.NoNodesStated, Declared: cmp.Or(cluster.Get("nodes"), cluster)}
 }
 
 func isFromHere(doc input.Document, file string) bool {

@@ -1,9 +1,12 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -22,8 +25,13 @@ func (r *reader) observed(w *policy.Workload, annotations map[string]string, sch
 		pod.Annotations.Items = append(pod.Annotations.Items, policy.Label{Key: policy.Known("Logging"), Value: r.value(state, nil, "metadata", "annotations", "Logging")})
 		input.SortLabels(pod.Annotations.Items)
 	}
-	if w.Phase == "Pending" && scheduler == "fargate-scheduler" {
-		pod.Unscheduled = r.unscheduled(pod)
+	if w.Phase != "Pending" {
+		return
+	}
+	reason := r.unscheduled(pod)
+	pod.Waiting = cmp.Or(reason, r.waiting(pod))
+	if scheduler == "fargate-scheduler" {
+		pod.Unscheduled = reason
 	}
 }
 
@@ -62,4 +70,20 @@ func (r *reader) unscheduled(pod *policy.Pod) *policy.Field {
 		return nil
 	}
 	return new(r.field(conditions[i].Message, pod, path{"status"}.item("conditions", i).to("message")))
+}
+
+// waiting returns why the first container of a scheduled pod has not started, such as ImagePullBackOff, or nil.
+func (r *reader) waiting(pod *policy.Pod) *policy.Field {
+	var decoded struct {
+		Status struct {
+			ContainerStatuses []corev1.ContainerStatus `json:"containerStatuses"`
+		} `json:"status"`
+	}
+	_ = r.unmarshal(&decoded) // a malformed status gives no reason
+	for i, container := range decoded.Status.ContainerStatuses {
+		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "" {
+			return new(r.field(waiting.Reason, pod, path{"status"}.item("containerStatuses", i).to("state", "waiting", "reason")))
+		}
+	}
+	return nil
 }

@@ -46,6 +46,7 @@ func (r *reader) pod(template *corev1.PodTemplateSpec, at path) *policy.Pod {
 	if !isObserved && spec.PriorityClassName != "" && r.isThere(specAt, "priorityClassName") {
 		pod.PriorityClass = new(r.value(spec.PriorityClassName, specAt, "priorityClassName"))
 	}
+	pod.UsesClusterDNS = r.usesClusterDNS(spec, specAt)
 	r.containers(pod, spec.InitContainers, "initContainers")
 	r.containers(pod, spec.Containers, "containers")
 	if spec.Resources != nil {
@@ -212,4 +213,15 @@ func (r *reader) claim(metadata *metav1.ObjectMeta, spec *corev1.PersistentVolum
 		claim.Class = &policy.Value{Unknown: unknown}
 	}
 	return claim
+}
+
+// usesClusterDNS applies dnsPolicy. Its default is ClusterFirst, which a pod on the host's network does not get.
+func (r *reader) usesClusterDNS(spec *corev1.PodSpec, at path) policy.Match {
+	switch {
+	case r.unknownAt(at, "dnsPolicy") != nil:
+		return policy.Maybe
+	case spec.DNSPolicy == corev1.DNSClusterFirstWithHostNet, !spec.HostNetwork && (spec.DNSPolicy == "" || spec.DNSPolicy == corev1.DNSClusterFirst):
+		return policy.Yes
+	}
+	return policy.No
 }

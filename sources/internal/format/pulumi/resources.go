@@ -3,6 +3,7 @@ package pulumi
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -27,16 +28,24 @@ func (res resource) isCluster() bool {
 	return res.state.Scalar("type") == "aws:eks/cluster:Cluster" || res.state.Scalar("type") == "aws-native:eks:Cluster"
 }
 
+// nodeMakers are the types that give a cluster nodes. The eks package makes its own with a CloudFormation stack.
+var nodeMakers = []string{
+	"aws:eks/nodeGroup:NodeGroup", "aws-native:eks:Nodegroup", "aws:autoscaling/group:Group", "aws-native:autoscaling:AutoScalingGroup", "aws:cloudformation/stack:Stack",
+}
+
 func (r *reader) addAll(resources []resource) {
 	r.byURN, r.clusters = map[string]resource{}, map[string]input.Cluster{}
 	for _, res := range resources {
 		r.byURN[res.urn] = res
 		if res.isCluster() {
 			_, address, _ := res.parts()
-			r.clusters[res.urn] = input.Cluster{Name: r.name(res, r.arguments(res), "name"), Ref: address, Creates: !res.isExternal()}
+			r.clusters[res.urn] = input.Cluster{Name: r.name(res, r.arguments(res), "name"), Ref: address, Creates: !res.isExternal(), Nodes: policy.Nodes{Declared: res.state.Span}}
 			r.Clusters = append(r.Clusters, r.clusters[res.urn])
 			if arguments := r.arguments(res); !res.isExternal() {
 				in := input.ClusterRef{Name: r.clusters[res.urn].Name, Ref: address}
+				if auto := arguments.Get("computeConfig", "enabled"); auto != nil && auto.Scalar() != "false" {
+					r.NodeSigns = append(r.NodeSigns, input.NodeSign{Kind: input.AutoModeSign, In: in})
+				}
 				r.Addons = append(r.Addons, input.DefaultAddons(nil, in, arguments.Get("bootstrapSelfManagedAddons"), "false", arguments.Span)...)
 			}
 		}
@@ -47,6 +56,8 @@ func (r *reader) addAll(resources []resource) {
 			r.addProfile(res, "subnetIds", input.SelectorKeys{Namespace: "namespace", Labels: "labels"})
 		case kind == "aws-native:eks:FargateProfile":
 			r.addProfile(res, "subnets", input.SelectorKeys{Namespace: "namespace", Labels: "labels", Key: "key", Value: "value"})
+		case slices.Contains(nodeMakers, kind):
+			r.NodeSigns = append(r.NodeSigns, input.NodeSign{Kind: input.NodeGroupSign})
 		case kinds.InPulumi(kind) != nil:
 			arguments := r.arguments(res)
 			object := kinds.InPulumi(kind).Object(policy.Meta{Source: arguments}, nil, func(name string) *doctree.Node { return arguments.Get(kinds.CamelCase(name)) })

@@ -75,6 +75,8 @@ type need int
 const (
 	never need = iota
 	besideProfile
+	// forNodes is for node groups, which may be in another root than the profiles of their cluster.
+	forNodes
 	always
 )
 
@@ -84,6 +86,8 @@ func needOf(resource *config.Declaration) need {
 		return besideProfile
 	case wanted(resource) == nil:
 		return never
+	case tfresource.MakesNodes(resource.Labels[0]):
+		return forNodes
 	case tfresource.NeedsProfile(resource.Labels[0]):
 		return besideProfile
 	}
@@ -96,6 +100,8 @@ func (r *root) when(needed need, collect func()) {
 		collect()
 	case besideProfile:
 		r.later = append(r.later, collect)
+	case forNodes:
+		r.later, r.ofNodes = append(r.later, collect), append(r.ofNodes, collect)
 	}
 }
 
@@ -121,6 +127,9 @@ func (m *instance) collectContext() {
 		r.noteFaults(r.Problems[len(problems):])
 	default:
 		m.addForOtherRoots()
+		for i := 0; i < len(r.ofNodes); i++ { // it grows on the way
+			r.ofNodes[i]()
+		}
 	}
 	r.Problems = problems
 }

@@ -45,6 +45,8 @@ type root struct {
 
 	// later collects what is needed only beside a profile, and afterwards asks the providers.
 	later, afterwards []func()
+	// ofNodes is the part of later that is collected in a root with no profile too.
+	ofNodes []func()
 }
 
 // A moduleTree is what a root has learned about the modules that it calls.
@@ -160,6 +162,14 @@ func (r *root) evaluateModule(s *site, unit unitInputs) {
 		m.collect()
 		m.collectContext()
 		r.declaresProfiles = r.declaresProfiles || !s.standIn && r.survey(s).profiles
+	} else if r.needOfModule(s) == forNodes {
+		// Such a root is not read once for each var file, so no default may say which cluster its nodes are for.
+		r.opts.WithoutDefaults = true
+		problems := r.Problems
+		m.argument = r.rootArguments(s, unit)
+		m.collect()
+		m.collectContext()
+		r.Problems = problems
 	} else if slices.ContainsFunc(s.module.Resources, m.mayAddToOtherRoot) {
 		problems := r.Problems
 		m.argument = r.rootArguments(s, unit)

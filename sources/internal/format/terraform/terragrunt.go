@@ -129,7 +129,7 @@ func (s *settings) evaluate(module *site, code *generatedCode) {
 		s.copied = module.dir
 	}
 	// A unit with only irrelevant resources is not worth its inputs.
-	if !s.isUpstream() && s.needOfModule(module) != always {
+	if !s.isUpstream() && s.needOfModule(module) < forNodes {
 		return
 	}
 	passed := unitInputs{values: s.inputs(), generated: s.generatedFiles(), unknowns: code.unknowns, excluded: s.exclusion()}

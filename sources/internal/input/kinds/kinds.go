@@ -74,6 +74,8 @@ const (
 	Cluster   = "aws_eks_cluster"
 	NodeGroup = "aws_eks_node_group"
 	Subnet    = "aws_subnet"
+	// AutoScalingGroup may be a self-managed group of nodes.
+	AutoScalingGroup = "aws_autoscaling_group"
 	// Module stands for the resources of a module or nested stack that could not be read.
 	Module = "module"
 	// Command stands for the local-exec provisioners of a Terraform resource.
@@ -132,6 +134,8 @@ var table = []Kind{
 		Name: "IngressClass", Role: ClusterWide, Fields: []string{"metadata.annotations", "spec"},
 		APIVersion: "networking.k8s.io/v1", Type: reflect.TypeFor[networkingv1.IngressClass](), Terraform: []string{"kubernetes_ingress_class"},
 	},
+	{Name: "NodePool", Role: ClusterWide, Fields: []string{"spec.template.spec.nodeClassRef"}, APIVersion: "karpenter.sh/v1"},
+	{Name: "Provisioner", Role: ClusterWide, APIVersion: "karpenter.sh/v1alpha5"},
 	{Name: "IngressClassParams", Role: ClusterWide, Fields: []string{"spec.targetType"}, APIVersion: "elbv2.k8s.aws/v1beta1"},
 	{Name: "TargetGroupBinding", Role: Namespaced, Fields: []string{"spec.serviceRef", "spec.targetType", "spec.targetGroupARN"}, APIVersion: "elbv2.k8s.aws/v1beta1"},
 	{Name: "GatewayClass", Role: ClusterWide, Fields: []string{"spec.controllerName", "spec.parametersRef"}, APIVersion: gatewayAPI},
@@ -202,7 +206,7 @@ var table = []Kind{
 		Properties: map[string]string{"node_role_arn": "NodeRole"},
 	},
 	{
-		Name: "aws_autoscaling_group", Role: Infrastructure, Fields: []string{"launch_template", "tag"},
+		Name: AutoScalingGroup, Role: Infrastructure, Fields: []string{"launch_template", "tag"},
 		Terraform: []string{"awscc_autoscaling_auto_scaling_group"}, CloudFormation: "AWS::AutoScaling::AutoScalingGroup",
 		Properties: map[string]string{"tag": "Tags", "id": "LaunchTemplateId"},
 	},

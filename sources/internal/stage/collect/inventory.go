@@ -36,6 +36,8 @@ type collector struct {
 	filled map[*group.Cluster]*policy.Cluster
 	// problems holds the index of each, since a module or a base that many share is reported once.
 	problems map[[2]string]int
+	// signs holds the signs of nodes that count for each cluster.
+	signs map[*group.Cluster][]input.NodeSign
 	// unparsed are the malformed files that something deploys to Fargate.
 	unparsed []string
 	// byCommand holds the workloads that a command deploys.
@@ -47,6 +49,7 @@ func Inventory(from Sources) *policy.Inventory {
 	g := from.Grouping
 	c := collector{
 		Sources: from, filled: map[*group.Cluster]*policy.Cluster{}, problems: map[[2]string]int{}, byCommand: map[*policy.Workload]bool{},
+		signs: map[*group.Cluster][]input.NodeSign{},
 		inventory: &policy.Inventory{Ignores: from.Tree.Ignores(), Problems: slices.Clone(g.Problems)},
 	}
 	for _, cluster := range g.Chosen() {
@@ -67,6 +70,9 @@ func Inventory(from Sources) *policy.Inventory {
 	for _, cluster := range c.inventory.Clusters {
 		cluster.Workloads = withoutRedeployed(cluster.Workloads, c.byCommand)
 		cluster.Workloads, cluster.WorkloadsIn = distinct(cluster.Workloads), slices.Compact(cluster.WorkloadsIn)
+	}
+	for from, cluster := range c.filled {
+		cluster.Nodes = c.nodesOf(from, cluster)
 	}
 	return c.inventory
 }
@@ -93,6 +99,7 @@ func (c *collector) add(d *assign.Deployment) {
 	// Its faults count if they could change what its clusters run on Fargate.
 	matters := d.IsNamed() || !isSetAside && c.mayTake(d)
 	c.addProblems(d, matters)
+	c.addNodeSigns(d)
 	if !isSetAside {
 		c.addObjects(d)
 	}

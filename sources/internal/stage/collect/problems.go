@@ -1,16 +1,19 @@
 package collect
 
 import (
+	"slices"
+
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/assign"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
 
 // addProblems adds what is malformed in a part. A Terraform root has settled which of its own bear on Fargate.
 func (c *collector) addProblems(d *assign.Deployment, matters bool) {
 	isFirstPart := len(d.Unit.Parts) > 0 && d.Part == d.Unit.Parts[0]
 	if isFirstPart {
-		hasOnlyFargate := c.Grouping.Options.FargateOnly || d.Scope.Configured != nil && d.Scope.Configured.FargateOnly
+		hasOnlyFargate := slices.ContainsFunc(d.Clusters, func(owner *group.Cluster) bool { return owner.HasOnlyFargate() })
 		for _, problem := range d.Unit.RootProblems {
 			if hasOnlyFargate || problem.Kind == policy.FetchFailed {
 				problem.Unrelated = policy.No

@@ -82,7 +82,9 @@ func (c *Cluster) MayBeIn(region string) bool {
 
 func (c *Cluster) absorb(other *Cluster) {
 	c.Created = c.Created || other.Created
-	c.FargateOnly = c.FargateOnly || other.FargateOnly
+	if c.Nodes.Kind == "" {
+		c.Nodes = policy.Nodes{Kind: other.Nodes.Kind, IsStated: other.Nodes.IsStated, Declared: cmp.Or(c.Nodes.Declared, other.Nodes.Declared)}
+	}
 	c.Profiles = append(c.Profiles, other.Profiles...)
 	c.MoreProfiles = append(c.MoreProfiles, other.MoreProfiles...)
 	c.region, c.Environment = cmp.Or(c.region, other.region), environment.Join(c.Environment, other.Environment)

@@ -47,8 +47,11 @@ func clustersOf(u *read.Unit) []*Cluster {
 func newCluster(said input.Cluster, u *read.Unit) *Cluster {
 	c := &Cluster{
 		isApart: said.IsApart, region: said.Region, lifecycles: map[*policy.Profile]*input.Lifecycle{},
-		Cluster: &policy.Cluster{Environment: cmp.Or(said.Environment, u.Environment), FargateOnly: said.FargateOnly, Name: said.Name, Created: said.Creates, Profiles: slices.Clone(said.Profiles), MoreProfiles: slices.Clone(said.MoreProfiles)},
+		Cluster: &policy.Cluster{Environment: cmp.Or(said.Environment, u.Environment), Name: said.Name, Created: said.Creates, Profiles: slices.Clone(said.Profiles), MoreProfiles: slices.Clone(said.MoreProfiles)},
 		ref:     said.Ref, Units: []*read.Unit{u}, aliases: []alias{{u, input.ClusterRef{Name: said.Name, Ref: said.Ref}}},
+	}
+	if said.Creates || said.Nodes.Kind != "" {
+		c.Nodes = said.Nodes
 	}
 	if said.Lifecycle != nil {
 		c.lifecycles[said.Profiles[0]] = said.Lifecycle
@@ -75,7 +78,7 @@ func (s *Scope) clusters() []*Cluster {
 	if s.Configured == nil {
 		return append(found, withoutFargate(s.Units, found)...)
 	}
-	whole := &Cluster{Cluster: &policy.Cluster{Name: policy.Known(s.Configured.Name), FargateOnly: s.Configured.FargateOnly}, Mapped: s, lifecycles: map[*policy.Profile]*input.Lifecycle{}}
+	whole := &Cluster{Cluster: &policy.Cluster{Name: policy.Known(s.Configured.Name)}, Mapped: s, lifecycles: map[*policy.Profile]*input.Lifecycle{}}
 	isPresent := slices.ContainsFunc(found, func(c *Cluster) bool { return c.Name.Is(s.Configured.Name) })
 	for _, c := range found {
 		// A root that makes several clusters gives each only its own profiles.

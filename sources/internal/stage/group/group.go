@@ -17,8 +17,10 @@ type Options struct {
 	// Profiles join every cluster, or form one.
 	Profiles []*policy.Profile
 	// Cluster keeps only the one with this name or ID.
-	Cluster     string
-	FargateOnly bool
+	Cluster string
+	// FargateOnly is nil unless a flag gives it, and Statements are those of other repositories.
+	FargateOnly *bool
+	Statements  []Statement
 	// EKSCluster is the name for which LiveProfiles came from the EKS API.
 	EKSCluster   string
 	LiveProfiles []*policy.Profile
@@ -50,8 +52,9 @@ type Scope struct {
 
 // Configured is a cluster of the configuration file.
 type Configured struct {
-	Name                         string
-	HasProfilePaths, FargateOnly bool
+	Name            string
+	HasProfilePaths bool
+	FargateOnly     *bool
 	// IsElsewhere is set if the run is over a part of the repository, and none of the entry's paths lies there.
 	IsElsewhere bool
 }
@@ -98,7 +101,9 @@ func New(scopes []*Scope, opts Options, base *Grouping) *Grouping {
 		})
 		c.Profiles = append(c.Profiles, g.Options.Profiles...)
 		policy.SortProfiles(c.Profiles)
-		c.FargateOnly = c.FargateOnly || g.Options.FargateOnly
+		if hasOnlyFargate := g.stated(c, clusters); hasOnlyFargate != nil {
+			c.Nodes = statedNodes(*hasOnlyFargate)
+		}
 		g.limitSelectors(c)
 	}
 	identify(clusters, opts.Title)

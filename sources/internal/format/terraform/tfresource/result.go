@@ -3,6 +3,8 @@
 package tfresource
 
 import (
+	"slices"
+
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -20,7 +22,14 @@ func Read(r input.Root) input.Result {
 			b.addCluster(resource)
 		}
 	}
+	hasProfile := slices.ContainsFunc(r.Resources, IsProfile)
 	for _, resource := range r.Resources {
+		if MakesNodes(resource.Type) && !resource.Data {
+			b.addNodeSign(resource)
+			if !hasProfile {
+				continue // its roles and groups were not read, so no rule could judge it
+			}
+		}
 		switch resource.Type {
 		case "aws_eks_fargate_profile":
 			b.addProfile(resource, "selector", "subnet_ids", input.SelectorKeys{Namespace: "namespace", Labels: "labels"})
@@ -81,7 +90,7 @@ func (b *builder) name(resource input.Resource, argument string) policy.Value {
 func (b *builder) addCluster(resource input.Resource) {
 	name := b.name(resource, "name")
 	b.clusterNames[resource.Address] = name
-	b.Clusters = append(b.Clusters, input.Cluster{Name: name, Ref: resource.Address, Region: resource.Region, Creates: !resource.Data})
+	b.Clusters = append(b.Clusters, input.Cluster{Name: name, Ref: resource.Address, Region: resource.Region, Creates: !resource.Data, Nodes: policy.Nodes{Declared: resource.Body}})
 	if !resource.Data && resource.Body != nil {
 		in := input.ClusterRef{Name: name, Ref: resource.Address, Region: resource.Region}
 		b.Addons = append(b.Addons, input.DefaultAddons(resource.Uncertain, in, resource.Body.Get(bootstrapAddons), "false", resource.Body.Span)...)
@@ -94,7 +103,7 @@ func (b *builder) addProfile(resource input.Resource, selectors, subnets string,
 		Name:      b.name(resource, "fargate_profile_name"),
 		Selectors: b.Selectors(body.Get(selectors), keys),
 		Settings:  input.ProfileSettings(body.Get("pod_execution_role_arn"), body.Get(subnets)),
-		Uncertain: resource.Uncertain, Supposed: b.root.Supposed, Address: resource.Address, Replaced: resource.Replaced, Origin: body,
+		Uncertain: resource.Uncertain, Supposed: b.root.Supposed, Address: resource.Address, Replaced: resource.Replaced, Form: formOf(resource), Origin: body,
 	}}})
 }
 
@@ -114,4 +123,11 @@ func (b *builder) context(resource input.Resource) input.Context {
 		context.Target = input.Target{By: policy.ByProvider, Name: resource.ClusterName, Ref: resource.ClusterAddress}
 	}
 	return context
+}
+
+func formOf(profile input.Resource) policy.ProfileForm {
+	if isCloudControl(profile.Type) {
+		return 0
+	}
+	return policy.TerraformForm
 }

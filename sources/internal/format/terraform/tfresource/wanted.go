@@ -38,6 +38,8 @@ func Wanted(resourceType string, data bool) []string {
 	}
 	wanted, row := slices.Clip(wantedArguments[resourceType]), kinds.InTerraform(resourceType)
 	switch {
+	case slices.Contains(otherNodeMakers, resourceType):
+		return []string{}
 	case row == nil:
 		return wanted
 	case row.Role == kinds.EKS:
