@@ -13,6 +13,8 @@ type Options struct {
 	Quotas     Quotas
 	// Expectations are the team's own policy.
 	Expectations []Expectation
+	// Prices are those for what a finding says could be saved. A zero stands for the list price.
+	Prices policy.Prices
 	// Ignores apply along with those of the inventory.
 	Ignores []policy.Ignore
 }

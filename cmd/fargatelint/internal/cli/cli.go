@@ -122,6 +122,7 @@ no profile, 69 AWS or the cluster could not be reached.`,
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetVersionTemplate("fargatelint {{.Version}}\n")
+	groupFlagsInHelp(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

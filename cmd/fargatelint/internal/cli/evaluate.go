@@ -52,10 +52,8 @@ func (e *evaluation) run(a *App, cmd *cobra.Command, paths []string) (*report.Re
 		return nil, err
 	}
 	e.root, e.whole = flagged.Root, e.inputs.wholeRepository(flagged, file)
-	r := &report.Report{Version: a.Version, Prices: report.Prices{
-		VCPU: cmp.Or(file.Prices.VCPUHour, report.ListPrices.VCPU), GB: cmp.Or(file.Prices.GBHour, report.ListPrices.GB),
-	}}
 	request, earlier := engine.Request{Sources: file.Sources(flagged), Rules: file.RuleOptions(e.rules)}, file
+	r := &report.Report{Version: a.Version, Prices: report.Prices(request.Rules.Prices.OrList())}
 	if e.base != "" || e.priorState {
 		request.Base = &engine.Base{Ref: e.base, PriorState: e.priorState, Configure: func(revision fs.FS, opts *sources.Options, ruleOptions *rules.Options) {
 			// A base with no usable file is read as the working tree is, but silences nothing.

@@ -23,6 +23,7 @@ type reporting struct {
 	failOn  string
 
 	showExisting, showAll bool
+	groupBy               report.GroupBy
 }
 
 var failOnValues = []string{"error", "warning", "notice", "never"}
@@ -50,6 +51,7 @@ func (c *reporting) command(a *App, cmd *cobra.Command, fails func(*report.Repor
 			return err
 		}
 		r.FailOn, r.ShowExisting, r.ShowAll = failOn, c.showExisting, c.showAll
+		r.GroupBy = c.groupBy
 		r.Fixes = c.proposal(cmd, r, paths)
 		failure := outcome(r, func(f *rules.Finding) bool { return fails(r, f) })
 		if c.view != report.Findings {

@@ -50,6 +50,7 @@ func (f *File) Sources(opts sources.Options) sources.Options {
 // RuleOptions returns the options from the flags, with the file's added.
 func (f *File) RuleOptions(opts rules.Options) rules.Options {
 	opts.Quotas, opts.Severities = rules.Quotas(f.Quotas), map[string]rules.Severity{}
+	opts.Prices = policy.Prices{VCPU: f.Prices.VCPUHour, GB: f.Prices.GBHour}
 	for id, severity := range f.Rules {
 		// --strict raises the notices of a rule, and the flag wins.
 		if rule, _ := rules.Find(string(id)); !opts.Strict || !rule.Has(rules.Healthy) {

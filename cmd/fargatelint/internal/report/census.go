@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -109,75 +108,20 @@ func (r *Report) censusTable() *table {
 	return t
 }
 
-// A total is the monthly cost of a profile's long-running pods.
-type total struct {
-	cluster           *policy.Cluster
-	profile           string
-	pods, least, most int
-	monthly           cost
-	// unpriced counts the Jobs, and the workloads whose size or replicas are not known.
-	unpriced int
-}
-
-// cost is unknown, and not zero, if none of the pods has a monthly price.
-func (t *total) cost() cost {
-	c := t.monthly
-	c.known = t.most > 0 || t.unpriced == 0
-	return c
-}
-
-func (r *Report) totals() []*total {
-	type controller struct {
-		cluster *policy.Cluster
-		policy.Owner
-	}
-	hasPods := map[controller]bool{}
-	for _, cluster := range r.Inventory.Clusters {
-		for _, w := range cluster.Workloads {
-			if w.Observed() && w.Controller.Kind != "" {
-				hasPods[controller{cluster, policy.OwnerOf(w)}] = true
-			}
-		}
-	}
-	var totals []*total
-	index := map[total]*total{}
-	for row := range r.rows() {
-		// A controller whose pods are there would count them twice.
-		if !row.Bound() || !row.Observed() && hasPods[controller{row.Cluster, policy.OwnerOf(row.Workload)}] {
-			continue
-		}
-		key := total{cluster: row.Cluster, profile: row.profile(), monthly: cost{known: true}}
-		if index[key] == nil {
-			index[key] = new(key)
-			totals = append(totals, index[key])
-		}
-		sum, demand := index[key], row.Demand
-		if cost := r.Prices.costOf(demand); cost.known && !cost.isHourly {
-			sum.pods, sum.least, sum.most = sum.pods+demand.Replicas, sum.least+demand.Least, sum.most+demand.Most
-			sum.monthly.add(cost, 1)
-		} else {
-			sum.unpriced++
-		}
-	}
-	slices.SortFunc(totals, func(a, b *total) int {
-		return cmp.Or(strings.Compare(a.cluster.ID, b.cluster.ID), strings.Compare(a.profile, b.profile))
-	})
-	return totals
-}
-
 func (r *Report) totalsTable() *table {
 	t := &table{header: []string{"Cluster", "Profile", "Pods", "Total", "Not in the total"}}
 	for _, sum := range r.totals() {
-		left := ""
-		if sum.unpriced > 0 {
-			left = fmt.Sprintf("%d (Jobs, or size or replicas unknown)", sum.unpriced)
-		}
-		t.add(r.clusterColumn(sum.cluster), sum.profile, describePods(sum.least, sum.most), sum.cost().String(), left)
+		t.add(r.clusterColumn(sum.cluster), sum.name, describePods(sum.least, sum.most), sum.cost().String(), sum.leftOut())
 	}
 	return t
 }
 
 func textCensus(w *Writer, r *Report) error {
+	if r.GroupBy.IsSet() {
+		r.groupsTable().writeText(w)
+		w.Printf("\n%s\n%s\n", r.Prices.caveat(), r.summary().inputs())
+		return nil
+	}
 	if census := r.censusTable(); len(census.rows) > 0 {
 		census.writeText(w)
 		w.Printf("\n")

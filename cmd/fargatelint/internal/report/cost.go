@@ -4,21 +4,15 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/rules"
 )
 
-const hoursAMonth = 730
-
 // Prices are in dollars an hour.
-type Prices struct {
-	VCPU, GB float64
-}
-
-// ListPrices are those of Fargate on Linux and x86 in us-east-1.
-var ListPrices = Prices{VCPU: 0.04048, GB: 0.004445}
+type Prices policy.Prices
 
 func (p Prices) caveat() string {
-	return fmt.Sprintf("Costs are list-price estimates: $%g a vCPU-hour, $%g a GB-hour, %d hours a month.", p.VCPU, p.GB, hoursAMonth)
+	return fmt.Sprintf("Costs are list-price estimates: $%g a vCPU-hour, $%g a GB-hour, %d hours a month.", p.VCPU, p.GB, policy.HoursAMonth)
 }
 
 // A cost is for a month, or for a Job, whose running time is not known, an hour.
@@ -32,11 +26,11 @@ func (p Prices) costOf(d rules.Demand) cost {
 	size, known := d.Pod.Size()
 	c := cost{isHourly: d.IsHourly, known: known && d.Replicas >= 0}
 	of := func(replicas int) float64 {
-		dollars := (size.VCPU*p.VCPU + size.MemoryGiB*p.GB) * float64(replicas)
+		dollars := policy.Prices(p).Hourly(size) * float64(replicas)
 		if c.isHourly {
 			return dollars
 		}
-		return dollars * hoursAMonth
+		return dollars * policy.HoursAMonth
 	}
 	if c.known {
 		c.dollars, c.atLeast, c.atMost = of(d.Replicas), of(d.Least), of(d.Most)

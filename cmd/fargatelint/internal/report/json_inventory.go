@@ -33,6 +33,10 @@ type jsonWorkload struct {
 	MinReplicas *int           `json:"min_replicas,omitzero"`
 	MaxReplicas *int           `json:"max_replicas,omitzero"`
 	CostRange   *jsonCostRange `json:"monthly_cost_range,omitzero"`
+
+	// Labels are those of the pods. A value that is not known is null.
+	Labels     map[string]*string `json:"labels"`
+	MoreLabels bool               `json:"more_labels,omitzero"`
 }
 
 func (r *Report) toJSONWorkload(row row) jsonWorkload {
@@ -42,6 +46,7 @@ func (r *Report) toJSONWorkload(row row) jsonWorkload {
 		Cluster: clusterName(row.Cluster), ClusterID: row.Cluster.ID, AssignedBy: orNull(string(row.By)), Origin: orNull(row.Origin),
 		Class: side.Class, Profile: side.Profile, Observed: row.Observed(), Assumed: row.Assumed != nil, Gap: row.IsGap(row.Workload),
 	}
+	out.Labels, out.MoreLabels = toJSONLabels(row.Pod.Labels)
 	demand := row.Demand
 	if size, fits := demand.Pod.Size(); fits && row.Class != policy.Unmatched {
 		out.Size = new(jsonSize(size))
@@ -56,6 +61,58 @@ func (r *Report) toJSONWorkload(row row) jsonWorkload {
 		cost := r.Prices.costOf(demand)
 		out.MonthlyCost, out.HourlyCost = cost.amounts()
 		out.CostRange = cost.monthlyRange()
+	}
+	return out
+}
+
+// toJSONLabels also reports whether there may be labels whose keys cannot be given.
+func toJSONLabels(labels policy.Labels) (byKey map[string]*string, hasMore bool) {
+	byKey, hasMore = make(map[string]*string, len(labels.Items)), labels.More != nil
+	for _, label := range labels.Items {
+		switch {
+		case !label.Key.IsKnown() || label.Key.Sensitive:
+			hasMore = true
+		case label.Uncertain != nil:
+			byKey[label.Key.Text] = nil
+		default:
+			byKey[label.Key.Text] = known(label.Value)
+		}
+	}
+	return byKey, hasMore
+}
+
+type jsonGroup struct {
+	Name        string   `json:"name"`
+	Pods        int      `json:"pods"`
+	VCPU        float64  `json:"vcpu"`
+	MemoryGiB   float64  `json:"memory_gib"`
+	MonthlyCost *float64 `json:"monthly_cost"`
+	Unpriced    int      `json:"unpriced"`
+	Guessed     int      `json:"guessed_cluster"`
+
+	CostRange *jsonCostRange `json:"monthly_cost_range,omitzero"`
+}
+
+func toJSONGroup(sum *total) jsonGroup {
+	monthly, _ := sum.cost().amounts()
+	return jsonGroup{sum.name, sum.pods, sum.size.VCPU, sum.size.MemoryGiB, monthly, sum.unpriced, sum.guessed, sum.cost().monthlyRange()}
+}
+
+// jsonGroups are the members that --group-by adds.
+type jsonGroups struct {
+	GroupBy string      `json:"group_by,omitzero"`
+	Groups  []jsonGroup `json:"groups,omitzero"`
+	Total   *jsonGroup  `json:"total,omitzero"`
+}
+
+func (r *Report) toJSONGroups() jsonGroups {
+	if !r.GroupBy.IsSet() {
+		return jsonGroups{}
+	}
+	groups, all := r.groups()
+	out := jsonGroups{r.GroupBy.text, make([]jsonGroup, len(groups)), new(toJSONGroup(all))}
+	for i, sum := range groups {
+		out.Groups[i] = toJSONGroup(sum)
 	}
 	return out
 }
@@ -75,18 +132,19 @@ func jsonCensus(w *Writer, r *Report) error {
 	var totals []jsonTotal
 	for _, sum := range r.totals() {
 		monthly, _ := sum.cost().amounts()
-		totals = append(totals, jsonTotal{sum.cluster.ID, orNull(strings.TrimPrefix(sum.profile, "?")), sum.pods, monthly, sum.unpriced, sum.monthly.monthlyRange()})
+		totals = append(totals, jsonTotal{sum.cluster.ID, orNull(strings.TrimPrefix(sum.name, "?")), sum.pods, monthly, sum.unpriced, sum.cost().monthlyRange()})
 	}
 	return writeJSON(w, struct {
 		Version   int                    `json:"version"`
 		Workloads lazyList[jsonWorkload] `json:"workloads"`
 		Totals    []jsonTotal            `json:"totals"`
 		CostBasis string                 `json:"cost_basis"`
+		jsonGroups
 	}{jsonVersion, func(yield func(jsonWorkload) bool) {
 		for row := range rows {
 			if !yield(r.toJSONWorkload(row)) {
 				return
 			}
 		}
-	}, totals, r.Prices.caveat()})
+	}, totals, r.Prices.caveat(), r.toJSONGroups()})
 }

@@ -197,7 +197,12 @@ func writeMarkdownCensus(w *Writer, r *Report) {
 }
 
 func markdownCensus(w *Writer, r *Report) error {
-	writeMarkdownCensus(w, r)
+	if r.GroupBy.IsSet() {
+		r.groupsTable().writeMarkdown(w)
+		w.Printf("%s\n\n", markdownText(r.Prices.caveat()))
+	} else {
+		writeMarkdownCensus(w, r)
+	}
 	w.Printf("%s.\n", r.summary().inputs())
 	return nil
 }

@@ -32,6 +32,8 @@ type Report struct {
 
 	ShowExisting bool // list the findings that the base had
 	ShowAll      bool // list every notice, and in the census every workload
+	// GroupBy adds up the census.
+	GroupBy GroupBy
 
 	// counted is kept for the next format, since it takes placing every workload.
 	counted *summary
@@ -59,6 +61,7 @@ var formats = map[string]format{
 	"github":   {views: views{Findings: githubFindings, Census: textCensus, Profiles: textProfiles}},
 	"json":     {views: views{Findings: jsonFindings, Census: jsonCensus, Profiles: jsonProfiles}, syntax: JSON},
 	"markdown": {views: views{Findings: markdownFindings, Census: markdownCensus, Profiles: markdownProfiles}},
+	"csv":      {views: views{Census: csvCensus}},
 	"sarif":    {views: views{Findings: sarifFindings}, syntax: JSON},
 	"gitlab":   {views: views{Findings: gitlabFindings}, syntax: JSON},
 	"junit":    {views: views{Findings: junitFindings}, syntax: XML},
