@@ -32,7 +32,7 @@ func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
 	}
 	head.opts = opts
 	head.links = sync.OnceValue(head.findLinks)
-	in.Before, in.base = nil, nil
+	in.Before, in.base, in.uncompared = nil, nil, nil
 	return in.again(ctx, head)
 }
 
@@ -41,7 +41,7 @@ func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
 func (in Inputs) WithoutDefaults(ctx context.Context) (Inputs, error) {
 	head := in.head.over(in.head.files.Without(func(kind input.UnitKind) bool { return kind == input.RootUnit }))
 	head.withoutDefaults = true
-	in.Before, in.base = nil, nil
+	in.Before, in.base, in.uncompared = nil, nil, nil
 	return in.again(ctx, head)
 }
 

@@ -6,11 +6,15 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
+	"slices"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/workspace"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
 
@@ -56,6 +60,10 @@ func readBase(ctx context.Context, head *side, base *Base) (*side, error) {
 	for _, file := range opts.valueFiles() {
 		revision.UseWorkingTree(earlier.name(file))
 	}
+	hasSameRoots := !head.usesOtherRoots.Load() || slices.Equal(head.allRootDirs(), earlier.allRootDirs())
+	if hasSameRoots && reflect.DeepEqual(opts, head.opts) {
+		earlier.files.Reuse(revision)
+	}
 	err = earlier.read(ctx)
 	return earlier, cmp.Or(revision.Err(), err)
 }
@@ -81,4 +89,30 @@ func undated(scopes []*group.Scope) func(file string) bool {
 		}
 		return workspace.HasAncestor(names, file)
 	}
+}
+
+// uncompared returns a doubt for each part of the change that the two sides do not show.
+func (s *side) uncompared() (doubts []*policy.Doubt) {
+	if s.revision == nil {
+		return nil
+	}
+	isExcluded := s.search(nil, nil).IsExcluded
+	for _, dir := range slices.DeleteFunc(s.revision.LostSubmodules(), isExcluded) {
+		doubts = append(doubts, &policy.Doubt{
+			Kind: policy.Unreadable, Ref: "the change to " + dir,
+			Cause:  "the change to the submodule " + dir + " cannot be compared, since this clone does not have it at both commits",
+			Remedy: "check it out with its history (git submodule update --init --no-recommend-shallow, or fetch-depth: 0), or leave it out with --exclude",
+			Origin: policy.Location{File: ".gitmodules", Line: 1, Column: 1},
+		})
+	}
+	names := slices.DeleteFunc(s.revision.ChangedButAbsent(), func(name string) bool { return !discover.IsData(name) || isExcluded(name) })
+	if len(names) > 0 {
+		doubts = append(doubts, &policy.Doubt{
+			Kind: policy.Unreadable, Ref: "the change outside the sparse checkout",
+			Cause:  "the change touches files outside the sparse checkout, such as " + names[0],
+			Remedy: "add their folders with git sparse-checkout add, if they hold profiles or workloads",
+			Origin: policy.Location{File: names[0], Line: 1, Column: 1},
+		})
+	}
+	return doubts
 }

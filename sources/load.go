@@ -38,6 +38,8 @@ type Inputs struct {
 	base         *group.Grouping
 	liveProfiles []*policy.Profile
 	live         input.Result
+	// uncompared says what the comparison with the base leaves out.
+	uncompared []*policy.Doubt
 	// profilesOf is nil unless After has other profiles than were read.
 	profilesOf func(*policy.Cluster) []*policy.Profile
 }
@@ -51,7 +53,7 @@ func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) 
 	if err := opts.Live.validate(); err != nil {
 		return Inputs{}, err
 	}
-	if in.head, err = readWorkingTree(ctx, opts); err != nil {
+	if in.head, err = readWorkingTree(ctx, opts, base != nil && base.Ref != ""); err != nil {
 		return Inputs{}, err
 	}
 	earlier, err := readBase(ctx, in.head, base)
@@ -62,7 +64,7 @@ func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) 
 		return Inputs{}, err
 	}
 	if earlier != nil {
-		in.base = earlier.group(in.liveProfiles, nil)
+		in.base, in.uncompared = earlier.group(in.liveProfiles, nil), earlier.uncompared()
 	}
 	clusters := in.head.group(in.liveProfiles, in.base)
 	if err := clusters.Validate(); err != nil {

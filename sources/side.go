@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -33,6 +34,8 @@ type side struct {
 	fetcher *fetch.Fetcher
 	// withoutDefaults leaves the variables of Terraform roots without their defaults.
 	withoutDefaults bool
+	// usesOtherRoots is set once a root has looked for another among all those of the repository.
+	usesOtherRoots *atomic.Bool
 	// links is [side.findLinks], for use once the side has been read.
 	links func() map[string]string
 
@@ -84,7 +87,7 @@ func (s *side) matches(paths []string) (names []string) {
 
 // newSide returns a side that has yet to be read. workingTree is nil unless it is a base.
 func newSide(opts Options, disk *workspace.Disk, fetcher *fetch.Fetcher, status *workspace.Status, revision *workspace.Revision, workingTree *read.Files) *side {
-	s := &side{opts: opts, disk: disk, revision: revision, fs: disk, fetcher: fetcher}
+	s := &side{opts: opts, disk: disk, revision: revision, fs: disk, fetcher: fetcher, usesOtherRoots: &atomic.Bool{}}
 	s.links = sync.OnceValue(s.findLinks)
 	isUntracked := status.IsUntracked
 	if revision != nil {

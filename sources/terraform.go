@@ -46,7 +46,10 @@ func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {
 		IsThisRepository: s.files.Status.IsThisRepository, IsExcluded: s.search(nil, nil).IsExcluded,
 	}
 	opts.OwnCommit = s.files.Status.Commits.Find
-	opts.AllDirs = func() []string { return discover.Find(s.search([]string{"."}, nil)).Dirs[input.RootUnit] }
+	opts.AllDirs = func() []string {
+		s.usesOtherRoots.Store(true)
+		return s.allRootDirs()
+	}
 	if cluster != nil {
 		opts.Cluster, opts.Workspace = cluster.Name, cmp.Or(opts.Workspace, cluster.Workspace)
 	}
@@ -67,4 +70,9 @@ func (s *side) terraformOptions(cluster *ClusterPaths) terraform.Options {
 		opts.Variables = append(opts.Variables, terraform.Variable(variable))
 	}
 	return opts
+}
+
+// allRootDirs returns the directories of the whole repository that may be roots, whatever the paths of the run.
+func (s *side) allRootDirs() []string {
+	return discover.Find(s.search([]string{"."}, nil)).Dirs[input.RootUnit]
 }

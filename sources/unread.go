@@ -12,6 +12,7 @@ import (
 func (in Inputs) after(clusters *group.Grouping) *policy.Inventory {
 	inventory := in.head.inventory(clusters, in.live, in.profilesOf)
 	inventory.Unresolved = append(inventory.Unresolved, failedOnlyIn(in.Before, inventory)...)
+	inventory.Unresolved = append(inventory.Unresolved, in.uncompared...)
 	if clusters.HasProfile() || inventory.ProfileCount() > 0 {
 		return inventory
 	}

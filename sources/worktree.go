@@ -28,7 +28,7 @@ func (o *Options) valueFiles() []string {
 	return files
 }
 
-func readWorkingTree(ctx context.Context, opts Options) (*side, error) {
+func readWorkingTree(ctx context.Context, opts Options, isCompared bool) (*side, error) {
 	if len(opts.Paths) == 0 {
 		opts.Paths = []string{"."}
 	}
@@ -51,6 +51,7 @@ func readWorkingTree(ctx context.Context, opts Options) (*side, error) {
 	// Only what the user names opens a way out of the root. The configuration is
 	// part of the pull request, so Clusters and Charts do not.
 	disk := workspace.NewDisk(opts.Root)
+	disk.IsCompared = isCompared
 	for _, path := range slices.Concat(opts.Paths, opts.valueFiles()) {
 		if path == stdinPath {
 			continue

@@ -64,6 +64,18 @@ func (r *Run) Restart() map[string]bool {
 	return inputs
 }
 
+// HasRefused reports whether [Run.Restart] has closed any limit.
+func (r *Run) HasRefused() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, t := range r.totals {
+		if t.isClosed {
+			return true
+		}
+	}
+	return false
+}
+
 // A Counter counts one piece of work toward a limit of the run. The zero Counter never refuses.
 type Counter struct {
 	account Account

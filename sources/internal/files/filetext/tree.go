@@ -36,10 +36,14 @@ type Tree struct {
 
 	// whole is set for a view, and holds all but used.
 	whole *Tree
+	// later is set for a base that shares its unchanged files with the working tree.
+	later *later
 
 	mu sync.Mutex
 	// used holds the files whose contents were asked for through this tree itself.
-	used    []string
+	used []string
+	// probes holds all that was asked of a view.
+	probes  []probe
 	sources map[string]*Source
 	ignores map[string][]policy.Ignore
 	edits   map[string][]byte
@@ -49,7 +53,9 @@ type Tree struct {
 
 // View returns the same files, for a reader whose use of them is to be told from that of others.
 func (t *Tree) View() *Tree {
-	return &Tree{FS: t.FS, Root: t.Root, Untracked: t.Untracked, Run: t.Run, whole: t.shared()}
+	view := &Tree{Root: t.Root, Untracked: t.Untracked, Run: t.Run, whole: t.shared()}
+	view.FS = watched{view}
+	return view
 }
 
 func (t *Tree) shared() *Tree { return cmp.Or(t.whole, t) }
@@ -64,7 +70,10 @@ func (t *Tree) DependOn(names ...string) {
 }
 
 // DependOnView notes that something was used which was read through another view, and so all that went into it.
-func (t *Tree) DependOnView(view *Tree) { t.DependOn(view.Used()...) }
+func (t *Tree) DependOnView(view *Tree) {
+	t.DependOn(view.Used()...)
+	t.note(view.asked()...)
+}
 
 // DependsOn reports whether any of the names was used.
 func (t *Tree) DependsOn(names map[string]bool) bool {
@@ -125,11 +134,8 @@ func (t *Tree) Bytes(name string) ([]byte, error) {
 // Source returns a file's text. Every call for one name gives the same Source.
 func (t *Tree) Source(name string) (*Source, error) {
 	t.DependOn(name)
-	whole := t.shared()
-	whole.mu.Lock()
-	source := whole.sources[name]
-	whole.mu.Unlock()
-	if source != nil {
+	if source := t.shared().kept(name); source != nil {
+		t.note(probe{name, askedSource})
 		return source, nil
 	}
 	text, err := t.Bytes(name)
@@ -185,16 +191,43 @@ func (t *Tree) KeptText(name string) []byte {
 
 // Keep records the decoded text of a file, and the ignore comments in it.
 func (t *Tree) Keep(name string, text []byte) *Source {
-	source := NewSource(name, text)
-	source.Account = t.Account(name)
+	t.note(probe{name, askedSource})
+	account := t.Account(name)
 	t = t.shared()
+	if source := t.kept(name); source != nil {
+		return source
+	}
+	source := NewSource(name, text)
+	source.Account = account
 	var ignores []policy.Ignore
 	source.isFetched = remote.IsFetched(name)
 	if !source.isFetched {
 		source.Untracked = t.IsUntracked(name)
 		ignores = ignoreComments(source)
 	}
+	return t.store(name, source, ignores)
+}
 
+// kept returns the source of a file that has been read, on this side or unchanged on the later one, or nil.
+func (t *Tree) kept(name string) *Source {
+	if source, _ := t.stored(name); source != nil || t.later == nil {
+		return source
+	}
+	source, ignores := t.later.tree.stored(name)
+	if source == nil || !t.later.IsUnchanged(name) {
+		return nil
+	}
+	return t.store(name, source, ignores)
+}
+
+func (t *Tree) stored(name string) (*Source, []policy.Ignore) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.sources[name], t.ignores[name]
+}
+
+// store returns source, or the one that was stored for the name before it.
+func (t *Tree) store(name string, source *Source, ignores []policy.Ignore) *Source {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if kept := t.sources[name]; kept != nil {

@@ -24,8 +24,8 @@ type blobs struct {
 
 var errNoContent = errors.New("git does not have its content")
 
-func startBlobs(ctx context.Context, root string) (*blobs, error) {
-	b := &blobs{command: gitCommand(ctx, root, "cat-file", "--batch")}
+func startBlobs(ctx context.Context, root string, options ...string) (*blobs, error) {
+	b := &blobs{command: gitCommand(ctx, root, append(options, "cat-file", "--batch")...)}
 	requests, inErr := b.command.StdinPipe()
 	replies, outErr := b.command.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

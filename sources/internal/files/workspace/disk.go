@@ -29,11 +29,16 @@ var errNotRegular = errors.New("it is not a regular file")
 // A Disk is the working tree, and the paths outside it that the user named.
 type Disk struct {
 	Root string // absolute, with no links
+	// IsCompared makes it note what it reads, for a [Revision] to be compared with.
+	IsCompared bool
 
 	allowed []string
 	// streams are the named pipes and devices, which are opened as they were named.
 	streams map[string]string
 	dirs    sync.Map // a directory's name to its real path
+	// These are filled only if IsCompared is set.
+	blobs    sync.Map // a file's name to the id of its content
+	listings sync.Map // a directory's name to its entries
 }
 
 // NewDisk returns the file system at root, which has no links in it.
@@ -149,7 +154,7 @@ func (d *Disk) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}
 	}
-	return file, nil
+	return d.hashing(file, name, info), nil
 }
 
 // Stat follows links.
@@ -160,11 +165,18 @@ func (d *Disk) Stat(name string) (fs.FileInfo, error) {
 
 // ReadDir lists a directory, sorted by name.
 func (d *Disk) ReadDir(name string) ([]fs.DirEntry, error) {
+	if entries, found := d.listings.Load(name); found {
+		return slices.Clone(entries.([]fs.DirEntry)), nil
+	}
 	actual, _, err := d.locate(name)
 	if err != nil {
 		return nil, err
 	}
-	return os.ReadDir(actual)
+	entries, err := os.ReadDir(actual)
+	if err == nil && d.IsCompared {
+		d.listings.Store(name, slices.Clone(entries))
+	}
+	return entries, err
 }
 
 // Resolve implements [FS].

@@ -52,6 +52,8 @@ type Status struct {
 	Commits *Commits
 
 	tracked, ignored map[string]bool
+	// skipped holds the files that git does not check out, as those outside a sparse checkout.
+	skipped []string
 	// remotes returns the names of the hosted repositories that this one is a clone of.
 	remotes func() []string
 }
@@ -62,22 +64,31 @@ func ReadStatus(ctx context.Context, root string) *Status {
 	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
 		return status
 	}
-	list := func(args ...string) map[string]bool {
-		output, err := git(ctx, root, append([]string{"ls-files", "-z"}, args...)...)
-		if err != nil {
-			return nil
-		}
-		names := map[string]bool{}
-		for name := range strings.SplitSeq(output, "\x00") {
-			names[strings.TrimSuffix(name, "/")] = true
-		}
-		return names
-	}
 	var both sync.WaitGroup
-	both.Go(func() { status.tracked = list("--cached") })
-	status.ignored = list("--others", "--ignored", "--exclude-standard", "--directory")
+	both.Go(func() { status.readIndex(ctx, root) })
+	if output, err := git(ctx, root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"); err == nil {
+		status.ignored = map[string]bool{}
+		for name := range strings.SplitSeq(output, "\x00") {
+			status.ignored[strings.TrimSuffix(name, "/")] = true
+		}
+	}
 	both.Wait()
 	return status
+}
+
+func (s *Status) readIndex(ctx context.Context, root string) {
+	output, err := git(ctx, root, "ls-files", "-z", "-t", "--cached")
+	if err != nil {
+		return
+	}
+	s.tracked = make(map[string]bool, strings.Count(output, "\x00"))
+	for line := range strings.SplitSeq(output, "\x00") {
+		tag, name, _ := strings.Cut(line, " ")
+		s.tracked[name] = true
+		if tag == "S" {
+			s.skipped = append(s.skipped, name)
+		}
+	}
 }
 
 // remoteURLs returns the addresses of the repository's remotes, less those on this machine.

@@ -85,7 +85,7 @@ kind: Outside
 kind: Remote
 `))
 	documents, _ := yamljson.ParseYAML(source)
-	claims := MapSources(tree, []string{"api", "old", "twin1", "twin2"}, source, documents)
+	claims := MapSources(tree, func() []string { return []string{"api", "old", "twin1", "twin2"} }, source, documents)
 	var got []string
 	for _, document := range documents {
 		got = append(got, place(document.Get("kind")))

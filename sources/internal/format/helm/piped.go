@@ -21,12 +21,12 @@ type stretch struct {
 // MapSources points the documents of "helm template" output at the templates
 // that their "# Source:" comments name, and returns the charts so matched.
 // A document stays where it is unless exactly one of chartDirs has its template.
-func MapSources(tree *filetext.Tree, chartDirs []string, source *filetext.Source, docs []*doctree.Node) (claims []string) {
-	if len(chartDirs) == 0 || !bytes.Contains(source.Text, []byte("# Source: ")) {
+func MapSources(tree *filetext.Tree, chartDirs func() []string, source *filetext.Source, docs []*doctree.Node) (claims []string) {
+	if !bytes.Contains(source.Text, []byte("# Source: ")) || len(chartDirs()) == 0 {
 		return nil
 	}
 	charts := map[string][]chartDir{}
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(chartDirs))) {
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(chartDirs()))) {
 		c := openChart(tree, dir)
 		charts[c.name()] = append(charts[c.name()], c)
 	}

@@ -97,7 +97,7 @@ func Find(search Search) Found {
 
 func (w *walker) add(name string, named bool) {
 	kind := readers.KindOf(name)
-	if named || isData(name) {
+	if named || IsData(name) {
 		w.added++
 	}
 	if named && kind != input.FileUnit {
@@ -167,11 +167,11 @@ func (w *walker) walk(dir string) {
 }
 
 func mayBeInput(name string) bool {
-	return isData(name) || readers.TakesFile(name)
+	return IsData(name) || readers.TakesFile(name)
 }
 
-// isData tells the inputs that declare things from the scripts, most of which have nothing to do with us.
-func isData(name string) bool { return readers.KindOf(name) != input.FileUnit || IsDocument(name) }
+// IsData tells the inputs that declare things from the scripts, most of which have nothing to do with us.
+func IsData(name string) bool { return readers.KindOf(name) != input.FileUnit || IsDocument(name) }
 
 // Inputs returns the directories among the matches of a glob, and the files that a walk would look at.
 func Inputs(files workspace.FS, matches []string) []string {
@@ -202,7 +202,7 @@ func (w *walker) follow(link string, isCandidate bool) {
 	info, err := w.Files.Stat(link)
 	switch {
 	// What lies outside is never looked at, so a link with no extension is taken to be a directory.
-	case err != nil && (isData(link) || errors.Is(err, failure.ErrOutside) && path.Ext(link) == ""):
+	case err != nil && (IsData(link) || errors.Is(err, failure.ErrOutside) && path.Ext(link) == ""):
 		w.found.Unreadable = append(w.found.Unreadable, failure.Unreadable(link, err))
 	case err != nil:
 	case info.IsDir():

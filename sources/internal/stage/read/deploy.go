@@ -191,12 +191,16 @@ func (d *deployer) isOtherSource(ref input.SourceRef) bool {
 }
 
 func (d *deployer) fluxSources() flux.Sources {
-	d.findRepositories.Do(func() {
-		// A view of its own, so that a unit depends only on the files that do hold a source.
-		d.repositories = flux.FindSources(d.Tree.View(), d.DocumentNames, d.Status.IsOtherRepository)
-	})
-	d.tree.DependOn(d.repositories.Files...)
+	d.tree.DependOn(d.consult((*Scope).fluxSourceFiles)...)
 	return d.repositories
+}
+
+func (s *Scope) fluxSourceFiles() []string {
+	s.findRepositories.Do(func() {
+		// A view of its own, so that a unit depends only on the files that do hold a source.
+		s.repositories = flux.FindSources(s.Tree.View(), s.DocumentNames, s.Status.IsOtherRepository)
+	})
+	return s.repositories.Files
 }
 
 func (d *deployer) deployFolder(p *Part, folder input.Folder, above []step) {

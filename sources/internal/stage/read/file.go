@@ -193,7 +193,7 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 			c.documents, removed = helm.Installed(source, c.documents)
 			c.isOurs = removed // a chart's output, even if nothing is left
 		}
-		c.Claims = helm.MapSources(d.tree, d.ChartDirs, source, c.documents)
+		c.Claims = helm.MapSources(d.tree, d.chartDirs, source, c.documents)
 		if len(c.Claims) == 0 && !removed { // LatePlaces finds a document by its index in the text
 			c.places = yamljson.LatePlaces(source, c.documents)
 		}
@@ -236,4 +236,8 @@ func (c *content) readDump(parts []*filetext.Source) {
 		c.Add(result)
 	}
 	c.isOurs, c.isDump = true, true
+}
+
+func (d *deployer) chartDirs() []string {
+	return d.consult(func(s *Scope) []string { return s.ChartDirs })
 }

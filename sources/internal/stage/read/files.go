@@ -36,8 +36,8 @@ type memoKey struct {
 	scope string
 	kind  input.UnitKind
 	name  string
-	// index tells apart the releases of one chart.
-	index int
+	// variant tells apart the ways to read one name, such as the releases of a chart.
+	variant string
 }
 
 // A memo is some units, and the view of the tree that knows which files went into them.
@@ -46,26 +46,31 @@ type memo struct {
 	view  *filetext.Tree
 }
 
-// remember calls read, unless the units are there from before an edit.
-func (f *Files) remember(key memoKey, read func(*filetext.Tree) []*Unit) []*Unit {
-	if key.kind != input.ChartUnit {
-		key.index = 0
-	}
-	f.mu.Lock()
-	kept, found := f.memos[key]
-	f.mu.Unlock()
+// remember calls read, unless the units are there from before an edit, or from a working tree in which they are the same.
+func (s *Scope) remember(key memoKey, read func(*filetext.Tree) []*Unit) []*Unit {
+	kept, found := s.memo(key)
 	if found {
 		return kept.units
 	}
-	kept.view = f.Tree.View()
-	kept.units = read(kept.view)
+	kept, found = s.unchangedMemo(key)
+	if !found {
+		kept.view = s.Tree.View()
+		kept.units = read(kept.view)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.memos == nil {
+		s.memos = map[memoKey]memo{}
+	}
+	s.memos[key] = kept
+	return kept.units
+}
+
+func (f *Files) memo(key memoKey) (memo, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.memos == nil {
-		f.memos = map[memoKey]memo{}
-	}
-	f.memos[key] = kept
-	return kept.units
+	kept, found := f.memos[key]
+	return kept, found
 }
 
 // Edited returns the files with other contents for some. It keeps all that was read without those.

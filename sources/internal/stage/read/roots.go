@@ -2,6 +2,7 @@ package read
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,14 +18,19 @@ import (
 // Roots evaluates the Terraform roots among dirs. The plans and states among files replace theirs.
 // named holds the directories of the Terraform files that the user named.
 func (s *Scope) Roots(ctx context.Context, dirs []string, named map[string]bool, opts terraform.Options, files []*Unit) []*Unit {
-	opts.RepositoryOf, opts.Remember = s.repositoryOf, s.rememberReading
+	// These hold paths, which a base follows back through renames.
+	variant := fmt.Sprint(named, opts.Listed, opts.Variables)
+	opts.RepositoryOf = s.repositoryOf
+	opts.Remember = func(step, dir string, read func(*filetext.Tree) *terraform.Reading) *terraform.Reading {
+		return s.rememberReading(memoKey{s.ID + "\x00" + step, input.RootUnit, dir, variant}, read)
+	}
 	readings := terraform.Read(s.Tree, dirs, opts)
 	if slices.ContainsFunc(files, func(u *Unit) bool { return len(u.snapshots) > 0 }) {
-		return s.rootsWithSnapshots(ctx, readings, named, files)
+		return s.rootsWithSnapshots(ctx, readings, named, files, variant)
 	}
 	units := make([][]*Unit, len(readings))
 	parallel.Each(len(readings), func(i int) {
-		key := memoKey{scope: s.ID + "\x00units of " + readings[i].Step, kind: input.RootUnit, name: readings[i].Dir}
+		key := memoKey{scope: s.ID + "\x00units of " + readings[i].Step, kind: input.RootUnit, name: readings[i].Dir, variant: variant}
 		units[i] = s.remember(key, func(tree *filetext.Tree) []*Unit {
 			tree.DependOnView(readings[i].View)
 			return s.rootUnits(ctx, tree, readings[i].Roots, named)
@@ -34,15 +40,14 @@ func (s *Scope) Roots(ctx context.Context, dirs []string, named map[string]bool,
 }
 
 // rememberReading keeps a step of a root's evaluation as it does a unit, until one of its files changes.
-func (s *Scope) rememberReading(step, dir string, read func(*filetext.Tree) *terraform.Reading) *terraform.Reading {
-	key := memoKey{scope: s.ID + "\x00" + step, kind: input.RootUnit, name: dir}
+func (s *Scope) rememberReading(key memoKey, read func(*filetext.Tree) *terraform.Reading) *terraform.Reading {
 	return s.remember(key, func(tree *filetext.Tree) []*Unit {
-		return []*Unit{{Name: dir, Kind: input.RootUnit, reading: read(tree)}}
+		return []*Unit{{Name: key.name, Kind: input.RootUnit, reading: read(tree)}}
 	})[0].reading
 }
 
 // rootsWithSnapshots reads all roots together, since any of them may be the one that a plan or state came from.
-func (s *Scope) rootsWithSnapshots(ctx context.Context, readings []*terraform.Reading, named map[string]bool, files []*Unit) []*Unit {
+func (s *Scope) rootsWithSnapshots(ctx context.Context, readings []*terraform.Reading, named map[string]bool, files []*Unit, variant string) []*Unit {
 	var roots, snapshots []input.Root
 	var steps, snapshotFiles []string
 	for _, reading := range readings {
@@ -53,7 +58,7 @@ func (s *Scope) rootsWithSnapshots(ctx context.Context, readings []*terraform.Re
 			snapshots, snapshotFiles = append(snapshots, u.snapshots...), append(snapshotFiles, u.Name)
 		}
 	}
-	key := memoKey{scope: s.ID, kind: input.RootUnit, name: strings.Join(slices.Concat(steps, snapshotFiles), "\x00")}
+	key := memoKey{scope: s.ID, kind: input.RootUnit, name: strings.Join(slices.Concat(steps, snapshotFiles), "\x00"), variant: variant}
 	return s.remember(key, func(tree *filetext.Tree) []*Unit {
 		tree.DependOn(snapshotFiles...)
 		for _, reading := range readings {

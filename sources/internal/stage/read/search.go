@@ -28,3 +28,8 @@ func (s *Scope) filesWith(text string) []string {
 	}))
 	return search.(func() []string)()
 }
+
+// filesWith is [Scope.filesWith] for a unit, which then rests on there being no others.
+func (d *deployer) filesWith(text string) []string {
+	return d.consult(func(s *Scope) []string { return s.filesWith(text) })
+}

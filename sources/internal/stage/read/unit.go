@@ -4,7 +4,9 @@ package read
 
 import (
 	"context"
+	"fmt"
 	"path"
+	"strconv"
 	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -50,6 +52,8 @@ type Unit struct {
 	digests map[*policy.Doubt]policy.Digest
 	// mentionsPods is set for a file that is worth a second look if nothing comes of it.
 	mentionsPods bool
+	// premises say whether another scope has found what the unit consulted its own about.
+	premises []func(*Scope) bool
 	// snapshots are the plans and states in a file, which replace Terraform roots.
 	snapshots []input.Root
 	// reading is set if the unit only keeps a step of a Terraform root's evaluation.
@@ -97,7 +101,7 @@ type Scope struct {
 	Namespace string
 	// Values are for every local chart.
 	Values Values
-	// ChartDirs are the charts that discovery found.
+	// ChartDirs are the charts that discovery found. A remembered unit gets these and DocumentNames by [deployer.consult].
 	ChartDirs []string
 	// DocumentNames are the files that it found.
 	DocumentNames []string
@@ -123,15 +127,15 @@ func (s *Scope) newUnit(ctx context.Context, tree *filetext.Tree, kind input.Uni
 	return u
 }
 
-// each reads a unit for each name, side by side.
-func (s *Scope) each(ctx context.Context, kind input.UnitKind, names []string, read func(index int, d *deployer, p *Part)) []*Unit {
+// each reads a unit for each name, side by side. variant says what else than its name and its files decides one.
+func (s *Scope) each(ctx context.Context, kind input.UnitKind, names []string, variant func(index int) string, read func(index int, d *deployer, p *Part)) []*Unit {
 	units := make([]*Unit, len(names))
 	parallel.Each(len(names), func(i int) {
 		dir := names[i]
 		if kind == input.FileUnit {
 			dir = path.Dir(dir)
 		}
-		units[i] = s.remember(memoKey{s.ID, kind, names[i], i}, func(tree *filetext.Tree) []*Unit {
+		units[i] = s.remember(memoKey{s.ID, kind, names[i], variant(i)}, func(tree *filetext.Tree) []*Unit {
 			return []*Unit{s.newUnit(ctx, tree, kind, names[i], dir, func(d *deployer, p *Part) { read(i, d, p) })}
 		})[0]
 	})
@@ -140,12 +144,14 @@ func (s *Scope) each(ctx context.Context, kind input.UnitKind, names []string, r
 
 // Documents reads files by themselves. named holds those that the user named.
 func (s *Scope) Documents(ctx context.Context, names []string, named map[string]bool) []*Unit {
-	return s.each(ctx, input.FileUnit, names, func(i int, d *deployer, p *Part) { d.readFile(p, names[i], named[names[i]]) })
+	variant := func(i int) string { return strconv.FormatBool(named[names[i]]) }
+	return s.each(ctx, input.FileUnit, names, variant, func(i int, d *deployer, p *Part) { d.readFile(p, names[i], named[names[i]]) })
 }
 
 // Overlays builds the kustomization of each directory.
 func (s *Scope) Overlays(ctx context.Context, dirs []string) []*Unit {
-	return s.each(ctx, input.OverlayUnit, dirs, func(i int, d *deployer, p *Part) { d.deployFolder(p, input.Folder{Path: dirs[i]}, nil) })
+	variant := func(int) string { return "" }
+	return s.each(ctx, input.OverlayUnit, dirs, variant, func(i int, d *deployer, p *Part) { d.deployFolder(p, input.Folder{Path: dirs[i]}, nil) })
 }
 
 // A Chart is a release of a chart that no other input deploys.
@@ -160,11 +166,20 @@ type Chart struct {
 
 // Charts renders releases that no other input deploys.
 func (s *Scope) Charts(ctx context.Context, charts []Chart) []*Unit {
-	dirs := make([]string, len(charts))
+	dirs, variants := make([]string, len(charts)), make([]string, len(charts))
+	// Configured releases may differ only in their values, and are then told apart by their order.
+	alike := map[string]int{}
 	for i, chart := range charts {
-		dirs[i] = chart.Chart
+		title := fmt.Sprintf("%q %v", chart.Origin, chart.Environment)
+		if command := chart.Command; command != nil {
+			// It has the same release, by address, only if the unit of its script was not read again.
+			title += fmt.Sprintf(" %p %v %v", command.Release, command.Uncertain.ID(), command.Target)
+		}
+		alike[title]++
+		dirs[i], variants[i] = chart.Chart, title+strconv.Itoa(alike[title])
 	}
-	return s.each(ctx, input.ChartUnit, dirs, func(i int, d *deployer, p *Part) {
+	variant := func(i int) string { return variants[i] }
+	return s.each(ctx, input.ChartUnit, dirs, variant, func(i int, d *deployer, p *Part) {
 		d.unit.Environment, d.unit.Command, d.unit.IsConfigured = charts[i].Environment, charts[i].Command, charts[i].IsConfigured
 		if charts[i].Command != nil {
 			d.install(p, charts[i].Release)
