@@ -15,7 +15,7 @@ import (
 func LatePlaces(source *filetext.Source, documents []*doctree.Node) []policy.Locator {
 	count := len(documents)
 	parse := sync.OnceValue(func() []*doctree.Node {
-		again, _ := parseYAML(source, limits.Counter{}, count) // it was counted and reported the first time
+		again, _ := parseYAML(source, source.Text, limits.Counter{}, count) // it was counted and reported the first time
 		return again
 	})
 	places := make([]policy.Locator, count)

@@ -24,7 +24,12 @@ import (
 // is YAML 1.1; a test holds this to sigs.k8s.io/yaml, which gives no positions.
 // A value with a local tag, such as "!Ref x", becomes the map {"!Ref": x}.
 func ParseYAML(source *filetext.Source) ([]*doctree.Node, []*SyntaxError) {
-	return parseYAML(source, source.Account.Counter(limits.AliasesOfARun, aliasedPerByte*len(source.Text)), math.MaxInt)
+	return parseText(source, source.Text)
+}
+
+// parseText is [ParseYAML] for a text whose values are where they are in the source.
+func parseText(source *filetext.Source, text []byte) ([]*doctree.Node, []*SyntaxError) {
+	return parseYAML(source, text, source.Account.Counter(limits.AliasesOfARun, aliasedPerByte*len(text)), math.MaxInt)
 }
 
 // aliasedPerByte is how many values a file's aliases may expand to, for each byte of the file,
@@ -32,10 +37,10 @@ func ParseYAML(source *filetext.Source) ([]*doctree.Node, []*SyntaxError) {
 const aliasedPerByte = 4
 
 // parseYAML stops after most documents. It counts what aliases expand to in ofRun.
-func parseYAML(source *filetext.Source, ofRun limits.Counter, most int) (documents []*doctree.Node, errs []*SyntaxError) {
+func parseYAML(source *filetext.Source, whole []byte, ofRun limits.Counter, most int) (documents []*doctree.Node, errs []*SyntaxError) {
 	// One budget for the file, or many small bombs would add up to a large one.
 	converter := yamlConverter{source: source, ofRun: ofRun}
-	for linesBefore, text := range splitDocuments(source.Text) {
+	for linesBefore, text := range splitDocuments(whole) {
 		if len(documents) == most {
 			break
 		}
@@ -55,14 +60,16 @@ func parseYAML(source *filetext.Source, ofRun limits.Counter, most int) (documen
 	return documents, errs
 }
 
-// FirstDocument returns the first YAML document of a file, or nil if there is none that can be read.
+// FirstDocument returns the first YAML document of a file, or nil if there is none that can be read. The caller must not change it.
 func FirstDocument(tree *filetext.Tree, name string) *doctree.Node {
 	source, err := tree.Source(name)
 	if err != nil {
 		return nil
 	}
-	documents, _ := ParseYAML(source)
-	return append(documents, nil)[0]
+	if documents := Shared(source).Documents; len(documents) > 0 {
+		return documents[0]
+	}
+	return nil
 }
 
 // splitDocuments cuts at the document markers, so that one malformed document

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -44,12 +45,21 @@ type Source struct {
 	isFetched bool
 	askedAt   Span
 
+	// attached holds what [Attached] gives, by its type.
+	attached sync.Map
+
 	digest string
 	mu     sync.Mutex
 	starts []int
 	hidden [][2]int
 	// judged remembers [Source.HoldsSecret], since a place is located many times.
 	judged map[int]bool
+}
+
+// Attached returns the source's one value of a type, which starts as zero. A parser keeps its result there.
+func Attached[T any](s *Source) *T {
+	value, _ := s.attached.LoadOrStore(reflect.TypeFor[T](), new(T))
+	return value.(*T)
 }
 
 var markAfterNewline = []byte("\n\uFEFF")

@@ -14,6 +14,7 @@ func (t *trial) functions() template.FuncMap {
 		functions = t.watchedFunctions()
 	}
 	maps.Copy(functions, t.chanceFunctions())
+	functions["deepCopy"], functions["mustDeepCopy"] = deepCopy, deepCopy
 	return functions
 }
 

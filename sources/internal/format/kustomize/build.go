@@ -20,8 +20,12 @@ import (
 
 // Build returns the objects that a folder deploys, as documents. If inflate is nil, helmCharts are left out.
 func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder, inflate Inflater) input.Result {
+	return buildWith(ctx, tree, folder, inflate, false)
+}
+
+func buildWith(ctx context.Context, tree *filetext.Tree, folder input.Folder, inflate Inflater, needsSchemas bool) input.Result {
 	folder.Origin = cmp.Or(folder.Origin, folder.Path)
-	p := &plan{tree: tree, top: folder.Path, configMaps: map[string]bool{}, charts: charts{inflate: inflate}}
+	p := &plan{tree: tree, top: folder.Path, configMaps: map[string]bool{}, charts: charts{inflate: inflate}, needsSchemas: needsSchemas}
 	k := newMap(newList("resources", folder.Resources))
 	k.Span = folder.At
 	if folder.Resources == nil {
@@ -33,9 +37,12 @@ func Build(ctx context.Context, tree *filetext.Tree, folder input.Folder, inflat
 		p.request.Root = strings.TrimPrefix(s.rewrite(k), "../")
 		p.build(ctx, folder, k)
 	}
+	if p.hasFailed && !needsSchemas && slices.ContainsFunc(p.request.Files, file.pointsIntoSchema) {
+		return buildWith(ctx, tree, folder, inflate, true)
+	}
 	// A description has only some of a chart's fields, so a patch that fits the real chart may fail on it.
 	if p.hasFailed && p.charts.areDescribed {
-		return Build(ctx, tree, folder, nil)
+		return buildWith(ctx, tree, folder, nil, needsSchemas)
 	}
 	return p.result
 }

@@ -1,8 +1,11 @@
 package kustomize
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"path/filepath"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/provider"
@@ -13,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 )
 
@@ -36,6 +40,11 @@ type file struct {
 	Mark string
 }
 
+// pointsIntoSchema reports whether f is a JSON patch or a configuration that may name a field in the schema of a custom resource.
+func (f file) pointsIntoSchema() bool {
+	return f.Mark == "" && bytes.Contains(f.Data, []byte(yamljson.SchemaKey))
+}
+
 // A reply holds the built objects as JSON, one a line, or else the library's error.
 type reply struct {
 	Objects []byte
@@ -51,7 +60,7 @@ func buildRequest(r request) (reply, error) {
 	}
 	var output []byte
 	for _, object := range objects {
-		line, err := object.MarshalJSON()
+		line, err := toJSON(object)
 		if err != nil {
 			return reply{Failure: err.Error()}, nil
 		}
@@ -63,13 +72,53 @@ func buildRequest(r request) (reply, error) {
 	return reply{Objects: output}, nil
 }
 
+// toJSON gives what the library's MarshalJSON does. That writes YAML and parses it again, which is needed only for an odd scalar.
+func toJSON(object *resource.Resource) ([]byte, error) {
+	var fields map[string]any
+	if hasOddScalar(object.YNode()) || object.YNode().Decode(&fields) != nil {
+		return object.MarshalJSON()
+	}
+	return json.Marshal(fields)
+}
+
+// hasOddScalar looks for one whose type may change when it is written, as a number in quotes does after a replacement.
+func hasOddScalar(n *yaml.Node) bool {
+	if n.Kind == yaml.ScalarNode && n.Tag != yaml.NodeTagString {
+		return n.Value == "" || n.Style != 0 && n.Tag != ""
+	}
+	return slices.ContainsFunc(n.Content, hasOddScalar)
+}
+
+// markedTexts holds results of [file.marked], since most overlays share their bases. A child builds one overlay at a time.
+var markedTexts struct {
+	byFile map[[2]string][]byte
+	size   int
+}
+
+func markedOnce(f file) []byte {
+	const mostBytes = 16 << 20
+	if f.Mark == "" {
+		return f.Data
+	}
+	key := [2]string{f.Mark, string(f.Data)}
+	if text, found := markedTexts.byFile[key]; found {
+		return text
+	}
+	if markedTexts.byFile == nil || markedTexts.size > mostBytes {
+		markedTexts.byFile, markedTexts.size = map[[2]string][]byte{}, 0
+	}
+	markedTexts.byFile[key] = f.marked()
+	markedTexts.size += len(f.Data)
+	return markedTexts.byFile[key]
+}
+
 func runLibrary(r request) ([]*resource.Resource, error) {
 	if r.HasSchema {
 		defer openapi.ResetOpenAPI()
 	}
 	files := filesys.MakeFsInMemory()
 	for _, f := range r.Files {
-		if err := files.WriteFile(filepath.FromSlash("/"+f.Name), f.marked()); err != nil {
+		if err := files.WriteFile(filepath.FromSlash("/"+f.Name), markedOnce(f)); err != nil {
 			return nil, err
 		}
 	}
@@ -84,9 +133,6 @@ func runLibrary(r request) ([]*resource.Resource, error) {
 
 // marked returns a file's text with the marks. One that the library refuses is left for the build to report.
 func (f file) marked() []byte {
-	if f.Mark == "" {
-		return f.Data
-	}
 	objects, err := f.objects()
 	if err != nil {
 		return f.Data

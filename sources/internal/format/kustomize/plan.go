@@ -44,6 +44,8 @@ type plan struct {
 	references, size, values, objects int
 	// past is set once a limit is passed; nothing more is read.
 	past bool
+	// needsSchemas keeps those of CustomResourceDefinitions in the build.
+	needsSchemas bool
 	// hasFailed is set if the library refused the build.
 	hasFailed bool
 	// partial is set once objects were left out, so that a patch may lack its target.
@@ -188,10 +190,10 @@ func (s *scope) read(written *doctree.Node) (text, *policy.Doubt) {
 	if why != nil {
 		return text{}, why
 	}
-	return s.readFile(name, written)
+	return s.readFile(name, written, yamljson.Shared)
 }
 
-func (p *plan) readFile(name string, written *doctree.Node) (text, *policy.Doubt) {
+func (p *plan) readFile(name string, written *doctree.Node, parse func(*filetext.Source) yamljson.Parsed) (text, *policy.Doubt) {
 	source, err := p.tree.SourceFor(name, written.Span)
 	if limit, past := errors.AsType[limits.Limit](err); past {
 		p.refuse(limit, written)
@@ -199,8 +201,15 @@ func (p *plan) readFile(name string, written *doctree.Node) (text, *policy.Doubt
 	} else if err != nil {
 		return text{}, p.unresolved(policy.Unreadable, written, remote.Shown(name), "cannot be read as a file")
 	}
-	documents, errs := yamljson.ParseYAML(source)
-	return p.checked(text{source.Text, documents, source.At(1, 0)}, errs)
+	parsed := parse(source)
+	return p.checked(text{parsed.Text, parsed.Documents, source.At(1, 0)}, parsed.Errors)
+}
+
+func (p *plan) parseResources(source *filetext.Source) yamljson.Parsed {
+	if p.needsSchemas {
+		return yamljson.Shared(source)
+	}
+	return yamljson.SharedWithoutSchemas(source)
 }
 
 func (p *plan) readInline(holder *doctree.Node) (text, *policy.Doubt) {
@@ -240,7 +249,7 @@ func (p *plan) load(dir string, written *doctree.Node) (*doctree.Node, *policy.D
 		return nil, p.unresolved(policy.NotRendered, written, remote.Shown(dir), "has no kustomization file")
 	}
 	p.result.Claims = append(p.result.Claims, dir, name)
-	t, why := p.readFile(name, written)
+	t, why := p.readFile(name, written, yamljson.Shared)
 	switch {
 	case why != nil:
 		return nil, why

@@ -83,7 +83,7 @@ func (s *scope) include(written *doctree.Node) (string, *policy.Doubt) {
 		}
 		return inner.rewrite(k), nil
 	}
-	t, why := s.readFile(name, written)
+	t, why := s.readFile(name, written, s.parseResources)
 	if why != nil {
 		return "", why
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
+	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
@@ -138,7 +139,7 @@ func (s *scope) configs(entry *doctree.Node) ([]*doctree.Node, *policy.Doubt) {
 		return nil, why
 	}
 	if !info.IsDir() {
-		t, why := s.readFile(name, entry)
+		t, why := s.readFile(name, entry, yamljson.Shared)
 		return objectsIn(t.documents), why
 	}
 	inner, k, why := s.enter(name, entry)

@@ -25,6 +25,7 @@ func (j *Job[Request, Reply]) Serve() {
 		return
 	}
 	http.DefaultTransport = offline{}
+	debug.SetGCPercent(400) // nearly all that a renderer allocates is soon garbage, and the memory limit still holds
 	go watchMemory()
 
 	// Reading goes on during the work, so that a child does not outlive its parent.

@@ -173,7 +173,7 @@ func (s *Scope) Charts(ctx context.Context, charts []Chart) []*Unit {
 		title := fmt.Sprintf("%q %v", chart.Origin, chart.Environment)
 		if command := chart.Command; command != nil {
 			// It has the same release, by address, only if the unit of its script was not read again.
-			title += fmt.Sprintf(" %p %v %v", command.Release, command.Uncertain.ID(), command.Target)
+			title += fmt.Sprintf(" %p %v", command.Release, command.IsElsewhere)
 		}
 		alike[title]++
 		dirs[i], variants[i] = chart.Chart, title+strconv.Itoa(alike[title])
