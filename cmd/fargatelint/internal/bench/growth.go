@@ -35,13 +35,13 @@ var growths = []growth{
 		writeIgnores(dir, apps)
 	}, checkArgs},
 	{"500 apps, each with an autoscaler, a volume and a NetworkPolicy", 500, passes, writeAppsWithObjects, checkArgs},
-	{"A Kustomize overlay of 200 resources", 200, findings, writeOverlay, checkArgs},
+	{"A Kustomize overlay of 40 resources", 40, findings, writeOverlay, checkArgs},
 	{"`fix --dry-run` on 500 apps", 500, findings, writeApps, []string{"fix", "--dry-run"}},
 	{"`--try` on 500 apps", 500, findings, writeAppsWithObjects, append(checkArgs, "--try", "apps:")},
 	{"`--base` on 1,000 manifest files", 1_000, findings, func(dir string, files int) {
 		writeProfiles(dir, "team-0-dev")
 		writeManifests(dir, files)
-		job{dir, 0, []string{"sh", "-c", "git init -q && git add -A && git -c gc.auto=0 -c user.name=bench -c user.email=bench@example.com commit -q -m base"}}.run()
+		commit(dir)
 		writeProfiles(dir, "team-0-*")
 	}, append(checkArgs, "--base", "HEAD")},
 }

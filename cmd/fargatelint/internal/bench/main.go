@@ -1,14 +1,15 @@
 //go:build linux
 
 // Bench generates large inputs, and measures the binary at $FARGATELINT on them:
-// against actionlint, against conftest, and against itself at ten times the size. It runs from the
-// root of the repository, and prints Markdown.
+// against actionlint, conftest, Helm and Kustomize, and against itself with a base and at ten times the size.
+// It runs from the root of the repository, and prints Markdown. Arguments choose among its parts.
 package main
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 const (
@@ -22,13 +23,18 @@ func main() {
 	work, err := os.MkdirTemp("", "fargatelint-bench")
 	must(err)
 	defer func() { must(os.RemoveAll(work)) }()
-	againstActionlint()
-	againstConftest(work)
-	atTenTimes(work)
+	for _, part := range []struct {
+		name    string
+		measure func(work string)
+	}{{"start", againstActionlint}, {"conftest", againstConftest}, {"estates", onEstates}, {"growth", atTenTimes}} {
+		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
+			part.measure(work)
+		}
+	}
 }
 
 // againstActionlint measures starting up. The linters that actionlint would run for a workflow's scripts are off.
-func againstActionlint() {
+func againstActionlint(string) {
 	ours, theirs := alternate(51, 1,
 		job{".", passes, []string{fargatelint, "check", "examples/passing"}},
 		job{".", passes, []string{"actionlint", "-shellcheck=", "-pyflakes=", ".github/workflows/ci.yml"}})
