@@ -87,6 +87,9 @@ func (r *root) evaluateUnit() {
 			r.findLocalCopy(s, source.Text)
 		}
 	}
+	if s.module == nil && r.localContents(s) == (contents{}) && !s.mayMakeProfiles(call) && unit.mayMakePods(call) {
+		r.noteUnfetched(s, "the source of "+unit.name, source.Text)
+	}
 	switch {
 	case s.module != nil:
 		unit.evaluate(s, code)
@@ -95,9 +98,6 @@ func (r *root) evaluateUnit() {
 	case isLocal:
 		r.addMissing(s, "the source of "+unit.name, call, localRemedy)
 	case source.Kind == lang.String && !source.IsSecret():
-		if r.localContents(s) == (contents{}) && !s.mayMakeProfiles(call) && speaksOfPods(call) {
-			r.noteUnfetched(s, "the source of "+unit.name, source.Text)
-		}
 		r.addMissing(s, "the source of "+unit.name, call, r.offerFetch(source.Text, unitPlanRemedy))
 	default:
 		r.addMissing(s, "the source of "+unit.name, call, unitPlanRemedy)

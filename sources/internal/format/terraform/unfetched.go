@@ -30,7 +30,8 @@ func speaksOfPods(call published.Call) bool {
 	case isForAWSAlone(own):
 		return false
 	}
-	return hasAny(own, kubernetesWords) || hasAny(own, workloadWords) || hasAny(arguments, kubernetesWords)
+	isGivenEndpoint := slices.Contains(call.Arguments, "cluster_endpoint")
+	return isGivenEndpoint || hasAny(own, kubernetesWords) || hasAny(own, workloadWords) || hasAny(arguments, kubernetesWords)
 }
 
 // ownWords returns those of a call's name, and of its source from the repository's name on.
@@ -64,7 +65,19 @@ func isOfCluster(module *config.Module, names []string) bool {
 		source := module.Declared["module."+names[1]].Literal("source")
 		return slices.Contains(envname.Words(names[1]+" "+source), "eks")
 	}
+	if len(names) > 2 && names[1] == "terraform_remote_state" {
+		return hasAny(envname.Words(names[2]), kubernetesWords)
+	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "_eks_cluster") })
+}
+
+// mayMakePods is for a unit whose module is not on disk. One that depends on a unit called "eks", say, is given the cluster.
+func (s *settings) mayMakePods(call published.Call) bool {
+	isOnCluster := func(block *config.Block) bool {
+		return block.Type == "dependency" && hasAny(envname.Words(strings.Join(block.Labels, " ")), kubernetesWords)
+	}
+	dependsOnCluster := slices.ContainsFunc(s.layers(), func(layer *settings) bool { return slices.ContainsFunc(layer.file.Blocks, isOnCluster) })
+	return speaksOfPods(call) || dependsOnCluster && !isForAWSAlone(ownWords(call))
 }
 
 // noteUnfetched lists a module that is not on disk, and could make pods.
