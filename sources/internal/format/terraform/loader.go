@@ -26,7 +26,6 @@ type parsed struct {
 	files    cache[*config.File]
 	settings cache[*config.File]
 	listings cache[listing]
-	states   cache[[]state]
 	decoded  lang.DecodedFiles
 }
 

@@ -65,6 +65,8 @@ type Options struct {
 	// given are the Variables that the user gave, and environment names the one that is being evaluated.
 	given       []Variable
 	environment string
+	// states are those of all roots of the repository.
+	states []state
 	// prefix starts the addresses in an upstream.
 	prefix string
 	// ownFile is the last var file of the environment that is being evaluated.
@@ -85,6 +87,9 @@ type Reading struct {
 
 	// callees are the directories that it calls by a path.
 	callees []string
+	// readsState is set if it has a terraform_remote_state, and states are its own.
+	readsState bool
+	states     []state
 	// alone is the root with no environment's var files.
 	alone evaluated
 }
@@ -103,14 +108,14 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return isUnder(dir, ".terragrunt-cache") })
 	opts.given = opts.Variables
-	if opts.AllDirs == nil {
-		opts.AllDirs = func() []string { return dirs }
-	}
 	r := reader{tree: tree, parsed: &parsed{}, opts: opts, dirs: dirs}
-	// What a root makes may depend on which others there are.
-	among := fmt.Sprintf(" among %x", sha256.Sum256([]byte(strings.Join(dirs, "\x00"))))
-
-	candidates := r.uncalled()
+	candidates, isStateRead := r.uncalled()
+	// What a root makes may depend on which others there are, and on where they keep their states.
+	var states string
+	if isStateRead {
+		opts.states, states = r.allStates()
+	}
+	among := fmt.Sprintf(" among %x", sha256.Sum256([]byte(strings.Join(dirs, "\x00")+states)))
 	evaluations := r.each("evaluate"+among, candidates, func(files *loader, reading *Reading) {
 		reading.alone = evaluate(files, reading.Dir, opts)
 		reading.Roots = evaluateEnvironments(files, reading.alone, opts)
@@ -172,7 +177,9 @@ func unused(readings []*Reading) (dirs []string) {
 }
 
 func findCallees(files *loader, reading *Reading) {
-	for _, source := range files.module(reading.Dir).Sources {
+	module := files.module(reading.Dir)
+	reading.readsState = readsState(module)
+	for _, source := range module.Sources {
 		if isLocalSource(source) {
 			reading.callees = append(reading.callees, localDir(reading.Dir, source))
 		}
@@ -181,7 +188,8 @@ func findCallees(files *loader, reading *Reading) {
 
 // uncalled returns the directories that no other calls as a module. If some only
 // call each other, it returns one of them too, so that they are read at all.
-func (r reader) uncalled() []string {
+// It also reports whether any of them, or any module that they call, reads a remote state.
+func (r reader) uncalled() (_ []string, isStateRead bool) {
 	dirs, calls := r.dirs, map[string]*Reading{}
 	for _, reading := range r.each("calls", dirs, findCallees) {
 		calls[reading.Dir] = reading
@@ -190,6 +198,7 @@ func (r reader) uncalled() []string {
 		if calls[dir] == nil {
 			calls[dir] = r.each("calls", []string{dir}, findCallees)[0]
 		}
+		isStateRead = isStateRead || calls[dir].readsState
 		return calls[dir].callees
 	}
 	// A depth-first search finishes with a caller after all that it leads to.
@@ -216,5 +225,5 @@ func (r reader) uncalled() []string {
 			visit(dir, reached)
 		}
 	}
-	return slices.Sorted(maps.Keys(roots))
+	return slices.Sorted(maps.Keys(roots)), isStateRead
 }

@@ -66,3 +66,29 @@ func TestEachRootRecordsItsOwnFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestReaderOfAStateDependsOnlyOnThatRoot(t *testing.T) {
+	disk := fstest.MapFS{
+		"names/main.tf": {Data: []byte(`output "namespace" { value = "shop" }`)},
+		"dns/main.tf":   {Data: []byte(`resource "aws_route53_zone" "z" {}`)},
+		"eks/main.tf": {Data: []byte(`data "terraform_remote_state" "names" {
+			  backend = "local"
+			  config  = { path = "../names/terraform.tfstate" }
+			}
+			resource "aws_eks_fargate_profile" "p" {
+			  selector { namespace = data.terraform_remote_state.names.outputs.namespace }
+			}`)},
+	}
+	read := func() *Reading {
+		return Read(&filetext.Tree{FS: disk, Root: "/repo"}, []string{"dns", "eks", "names"}, Options{})[1]
+	}
+	before := read()
+	if used := before.View.Used(); !slices.Contains(used, "names/main.tf") || slices.Contains(used, "dns/main.tf") {
+		t.Errorf("eks depends on %q, want names/main.tf and not dns/main.tf", used)
+	}
+	// Another root that takes the same state must keep the earlier reading from being used again.
+	disk["dns/main.tf"].Data = []byte("terraform {\n backend \"local\" { path = \"../names/terraform.tfstate\" }\n}")
+	if read().Step == before.Step {
+		t.Error("the step is the same although the states differ")
+	}
+}

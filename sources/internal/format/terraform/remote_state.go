@@ -2,12 +2,12 @@ package terraform
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
@@ -94,9 +94,13 @@ func (m *instance) remoteOutputs(configured func(string) *lang.Value, data lang.
 		workspace, wanted.settings[0] = name, lang.NewString(rest)
 	}
 	environment := cmp.Or(workspace, m.opts.environment, m.opts.Cluster)
-	all := m.files.allStates(m.opts)
-	m.Spend(len(all))
-	found := slices.DeleteFunc(slices.Clone(all), func(other state) bool { return !wanted.isSameAs(other) })
+	m.Spend(len(m.opts.states))
+	var found []state
+	for _, other := range m.opts.states {
+		if wanted.isSameAs(other) {
+			found = append(found, other)
+		}
+	}
 	if len(found) != 1 {
 		return nil
 	}
@@ -104,16 +108,33 @@ func (m *instance) remoteOutputs(configured func(string) *lang.Value, data lang.
 	return m.outputsOf(upstreamKey{found[0].dir, cmp.Or(found[0].environment, environment), workspace}, data)
 }
 
-// allStates returns the states of all roots of the repository.
-func (l *loader) allStates(opts Options) []state {
-	return l.states.get(l, "", func(tree *filetext.Tree) (all []state) {
-		files := &loader{tree: tree, parsed: l.parsed}
-		for _, dir := range opts.AllDirs() {
-			r := newRoot(files, dir, Options{isolated: true, RepositoryOf: opts.RepositoryOf})
-			all = append(all, r.states()...)
-		}
-		return all
+// allStates returns the states of all roots of the repository, and a text that is the same for the same states.
+// A root that reads one then depends on that text, and not on every file that might have held a backend.
+func (r reader) allStates() (all []state, spelling string) {
+	dirs := r.dirs
+	if r.opts.AllDirs != nil {
+		dirs = r.opts.AllDirs()
+	}
+	readings := r.each("states", dirs, func(files *loader, reading *Reading) {
+		defer func() { _ = recover() }() // go-cty reports misuse by panicking, and the root's state is then not known
+		reading.states = newRoot(files, reading.Dir, Options{isolated: true, RepositoryOf: r.opts.RepositoryOf}).states()
 	})
+	var text strings.Builder
+	for _, reading := range readings {
+		all = append(all, reading.states...)
+	}
+	for _, found := range all {
+		fmt.Fprintf(&text, "%q %q %q", found.dir, found.environment, found.backend)
+		for _, v := range found.settings {
+			v = cmp.Or(v, lang.NewNull())
+			fmt.Fprintf(&text, " %d %q", v.Kind, v.Text)
+		}
+	}
+	return all, text.String()
+}
+
+func readsState(module *config.Module) bool {
+	return slices.ContainsFunc(module.Resources, func(d *config.Declaration) bool { return d.Labels[0] == "terraform_remote_state" })
 }
 
 // states returns the root's one state, or one for each file that completes its backend.
