@@ -195,7 +195,7 @@ type Cluster struct {
 	Environment *policy.Environment
 	// IsApart is set if no other entry of the source is the same cluster, unless it has the same Ref.
 	IsApart bool
-	// Nodes says where the cluster is created. Its kind is set only for a cluster that was published.
+	// Nodes says where the cluster is created. Its kind is set only for a cluster that was published, or that a command creates.
 	Nodes policy.Nodes
 	// Lifecycle is that of the entry's only profile, or nil.
 	Lifecycle *Lifecycle

@@ -107,6 +107,7 @@ func (r *reader) run(sh *shell.Shell, script shell.Script) {
 // since it may be sound in another shell, or once a template is filled in.
 func (r *reader) unread(text string, err *shell.Error) {
 	name := r.source.File
+	text = strings.ReplaceAll(text, "\\\n", " ")
 	why := policy.Doubt{Kind: policy.Invalid, Ref: name, Cause: name + " does not parse, so its commands are not followed", Remedy: "correct its syntax", Origin: err.At}
 	if err.Limit.Max > 0 {
 		why.Kind, why.Cause, why.Remedy = policy.PastLimit, name+" is not followed: "+err.Limit.Error(), "make it smaller"

@@ -90,7 +90,7 @@ var cases = []struct{ name, file, text, want string }{
 	{"no deploy", script, "echo helm install api charts/api\n# kubectl apply -f k8s\nhelm install api charts/api --dry-run\nhelm lint charts/api", ""},
 	{"another cluster", script, "kind create cluster\nhelm install api charts/api -n test", ""},
 	{"broken, and no deploy", script, "helm lint\nif (", ""},
-	{"broken", script, "helm install api charts/api\nfi", "2: scripts/up.sh does not parse, so its commands are not followed"},
+	{"broken", script, "kubectl apply \\\n -f k8s\nfi", "3: scripts/up.sh does not parse, so its commands are not followed"},
 	{"deep", script, "helm install api charts/api\n" + strings.Repeat("( ", 20_000), "1: scripts/up.sh is not followed: the input is past the script nesting limit of 2000 levels"},
 	{"doubling", script, "A=(a)\n" + strings.Repeat(`A=("${A[@]}" "${A[@]}");`, 60) + "helm install api charts/api", "1: scripts/up.sh is not followed: the input is past the script evaluation limit of 100000 steps"},
 	{"recursion", script, "f() { f; f; f; f; f; f; f; f; }\nf\nhelm install api charts/api", "1: scripts/up.sh is not followed: the input is past the script evaluation limit of 100000 steps"},

@@ -70,11 +70,18 @@ func (c *collector) nodesOf(from *group.Cluster, cluster *policy.Cluster) policy
 		nodes.Kind = policy.SomeNodes
 	default:
 		nodes.Kind, nodes.Unread = policy.NoNodesInferred, cmp.Or(seen.unread, c.unreadSource(cluster))
-		if nodes.Unread != nil || cluster.TakesCoreDNS() != policy.Yes || cluster.Nodes.Kind == policy.MaybeNoNodes {
+		if nodes.Unread != nil || withoutScripted(cluster).TakesCoreDNS() != policy.Yes || cluster.Nodes.Kind == policy.MaybeNoNodes {
 			nodes.Kind = policy.MaybeNoNodes
 		}
 	}
 	return nodes
+}
+
+// withoutScripted returns a cluster less the profiles that only a command makes, since no error may rest on those.
+func withoutScripted(cluster *policy.Cluster) *policy.Cluster {
+	declared := *cluster
+	declared.Profiles = slices.DeleteFunc(slices.Clone(cluster.Profiles), func(p *policy.Profile) bool { return p.Scripted != nil })
+	return &declared
 }
 
 func (e *evidence) addSigns(signs []input.NodeSign) {

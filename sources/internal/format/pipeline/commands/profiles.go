@@ -54,7 +54,8 @@ func (c *command) createCluster() {
 	name := cmp.Or(c.last("-n", "--name"), c.nameOperand(), c.Hole("the name that eksctl generates", c.At))
 	c.switchTo(name)
 	cluster := c.newCluster(name)
-	cluster.Creates = true
+	// Other commands may add nodes, and this one may never be run, so it never shows that there are none.
+	cluster.Creates, cluster.Nodes = true, policy.Nodes{Kind: policy.SomeNodes, Declared: c.At}
 	if c.isOn("--fargate") {
 		selectors := []policy.Selector{{Namespace: c.value("default"), Origin: c.At}, {Namespace: c.value("kube-system"), Origin: c.At}}
 		cluster.Profiles = []*policy.Profile{c.newProfile("fp-default", selectors)}
