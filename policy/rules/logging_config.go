@@ -60,7 +60,7 @@ func checkLoggingConfigMaps(s *scope) {
 		case object.Name.Is(loggingName) && policy.Equal(object.Namespace, policy.Known(loggingNamespace)) != policy.No:
 			read = append(read, loggingCheck{s, object})
 		case !object.Name.Is(loggingName) && !object.Namespace.Is(loggingNamespace): // it may be for Fluent Bit on EC2 nodes
-		case slices.ContainsFunc(loggingFiles, func(file loggingFile) bool { return object.Data.Get("data", file.key) != nil }):
+		case s.isMeantForFargate(object):
 			elsewhere = append(elsewhere, loggingCheck{s, object})
 		}
 	}
@@ -79,6 +79,16 @@ func checkLoggingConfigMaps(s *scope) {
 			c.reportUnlabelled(namespaces[0])
 		}
 	}
+}
+
+// isMeantForFargate reports whether a ConfigMap that Fargate does not read has one of its keys, or else
+// has its very name, in a namespace that a profile selects, and is no configuration of a Fluent Bit of its own.
+func (s *scope) isMeantForFargate(configMap *policy.Object) bool {
+	hasKey := func(key string) bool { return configMap.Data.Get("data", key) != nil }
+	if slices.ContainsFunc(loggingFiles, func(file loggingFile) bool { return hasKey(file.key) }) {
+		return true
+	}
+	return configMap.Name.Is(loggingName) && !hasKey("fluent-bit.conf") && s.cluster.MayTake([]policy.Value{configMap.Namespace})
 }
 
 // report records a finding whose Message is the rest of a sentence about the ConfigMap.

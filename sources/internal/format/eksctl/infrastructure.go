@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
@@ -41,6 +42,10 @@ func addInfrastructure(result *input.Result, config *doctree.Node, entries []*do
 	}
 	delete(subnets, "")
 	name := config.Get("metadata", "name")
+	if mode := config.Get("accessConfig", "authenticationMode"); strings.HasPrefix(mode.Scalar(), "API") {
+		access := &doctree.Node{Kind: doctree.Map, Children: []*doctree.Node{mode.Keyed("authentication_mode")}, Span: mode.Span}
+		add(kinds.Cluster, "accessConfig", mode, map[string]*doctree.Node{"access_config": access})
+	}
 	for i, entry := range entries {
 		add(kinds.Profile, cluster.Profiles[i].Address, entry, map[string]*doctree.Node{
 			"cluster_name":           name,
