@@ -87,13 +87,15 @@ func selectorFault(selector *policy.Selector) (value policy.Value, why, fix stri
 		}
 	}
 	text := strings.Join(selector.Namespace.Pieces(), "*")
+	// "kafka-${var.region}" ends in a dash if the default is empty, and the deploy then gives a value.
+	hasLooseDash := strings.Trim(text, "-") != text && !strings.Contains(selector.Locate().Snippet, "${")
 	switch {
 	case placeholder.MatchString(text):
 	case regularExpression.MatchString(text) || strings.Contains(text, ".*"):
 		return selector.Namespace, "is a regular expression, and EKS takes it as plain text", useWildcards
 	case strings.ContainsAny(text, ", "):
 		return selector.Namespace, "is not the name of one namespace", "give each namespace a selector of its own"
-	case notInNamespace.MatchString(text), strings.Trim(text, "-") != text, len(strings.ReplaceAll(text, "*", "")) > 63:
+	case notInNamespace.MatchString(text), hasLooseDash, len(strings.ReplaceAll(text, "*", "")) > 63:
 		return selector.Namespace, "no namespace can be named", "use at most 63 lower-case letters, digits and -, with no - at either end"
 	}
 	return policy.Value{}, "", ""
