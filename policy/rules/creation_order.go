@@ -70,7 +70,7 @@ func checkInstalledEarly(s *scope) {
 		if installer == nil || installer.Order == nil || reported[installer] || !p.isBound() || p.Doubts.Has(policy.MayNotExist) || len(p.Certain()) == 0 {
 			continue
 		}
-		if hasNodes && (!declaresNodes || !isKarpenter(p.Workload)) {
+		if hasNodes && (!declaresNodes || !p.IsKarpenter()) {
 			continue
 		}
 		// Any profile that may take the pods will do. One from elsewhere may be there already.
@@ -107,10 +107,6 @@ func checkInstalledEarly(s *scope) {
 		}
 		s.reportWorkload(p, f)
 	}
-}
-
-func isKarpenter(w *policy.Workload) bool {
-	return w.Pod.Labels.Has("app.kubernetes.io/name", "karpenter") == policy.Yes
 }
 
 // restartCommand matches the ways in which kubectl has a controller make new pods.

@@ -102,7 +102,7 @@ func (c groupCheck) reportNodes(nodes *policy.Object, message string) {
 func (s *scope) whereIsDNS() policy.Match {
 	for _, p := range s.inNamespace(policy.Known("kube-system")) {
 		switch {
-		case p.Pod.Labels.Has("k8s-app", "kube-dns") != policy.Yes:
+		case !p.IsCoreDNS():
 		case p.Class == policy.Unmatched:
 			return policy.No
 		case p.isBound() && (p.Assumed == nil || !p.Assumed.Default):

@@ -150,14 +150,15 @@ func (c groupCheck) podlessGroups() []*policy.Object {
 // areNodeGroupsKnown reports whether the security groups of all the cluster's nodes, if it has any, can be told.
 func (c groupCheck) areNodeGroupsKnown() bool {
 	if c.hasNoNodes() {
-		return !slices.ContainsFunc(c.cluster.Workloads, isKarpenter)
+		return c.cluster.MayHaveOnlyFargate()
 	}
 	x := c.resources
 	isUnknown := func(nodes *policy.Object) bool {
 		return len(oneOrMany(nodes.Data.Get("launch_template"))) > 0 && x.launchTemplateOf(nodes) == nil
 	}
 	managed := x.byKind["aws_eks_node_group"]
-	areOnlyManaged := len(managed) > 0 && len(x.byKind["aws_autoscaling_group"]) == 0 && !slices.ContainsFunc(c.cluster.Workloads, isKarpenter)
+	hasLauncher := c.cluster.Nodes.HasAutoMode || slices.ContainsFunc(c.cluster.Workloads, (*policy.Workload).IsKarpenter)
+	areOnlyManaged := len(managed) > 0 && len(x.byKind["aws_autoscaling_group"]) == 0 && !hasLauncher
 	return areOnlyManaged && !slices.ContainsFunc(managed, isUnknown) && !x.mayBeUsedUnseen(x.byKind["aws_eks_cluster"][0], c.cluster.Name)
 }
 
