@@ -11,7 +11,7 @@ export CGO_ENABLED = 0
 BINARY = $(CURDIR)/bin/fargatelint
 WITH_TOOLS = TOOLS="$(TOOLS)" FARGATELINT="$(BINARY)" PATH="$$PATH:$(TOOLS)/env/bin"
 
-.PHONY: build check test test-integration lint docs bench snapshot tools
+.PHONY: build check test test-race test-integration lint docs bench snapshot tools
 
 build:
 	go build -o "$(BINARY)" ./cmd/fargatelint
@@ -21,6 +21,12 @@ check: build
 
 test:
 	go test ./...
+
+# The packages that start goroutines, and the scripts that read many units side by side. The race detector needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 30m ./sources ./sources/internal/stage/... ./sources/internal/files/... ./sources/internal/limits/... \
+	  ./sources/internal/remote/live ./cmd/fargatelint/internal/engine
+	CGO_ENABLED=1 go test -race -timeout 30m ./cmd/fargatelint -run 'TestScripts/(change|coverage|environments)'
 
 # The modules are fetched first, since the tests run with no network but loopback.
 test-integration: build tools

@@ -56,7 +56,7 @@ func format(isFile func(name string) bool, read func(*reader)) input.Format {
 		} else {
 			read(&r)
 		}
-		isTaken := len(r.found.Commands)+len(r.found.Clusters)+len(r.found.Unchecked) > 0
+		isTaken := len(r.found.Commands)+len(r.found.Clusters)+len(r.found.NodeSigns)+len(r.found.Unchecked) > 0
 		if isTaken {
 			tree.Protect(name, "it is a script")
 		}
@@ -71,7 +71,7 @@ func mentionsTool(tree *filetext.Tree, name string) bool {
 	}
 	saved, _ := tree.Bytes(name) // what cannot be read shows no deploy
 	text := bytes.ToLower(filetext.DecodeBytes(saved))
-	return slices.ContainsFunc([]string{"helm", "kubectl", "eksctl", "create-fargate-profile"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	return slices.ContainsFunc([]string{"helm", "kubectl", "eksctl", "create-fargate-profile", "create-nodegroup"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 // session returns one for the commands in the text of a script or a job, or nil if they are for another cluster than EKS.

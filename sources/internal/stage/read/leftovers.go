@@ -63,7 +63,7 @@ func (s *Scope) Leftovers(ctx context.Context, walked Walked, units []*Unit) []*
 	uses := usesOf(units)
 	var names []string
 	for _, name := range walked.Others {
-		if leftover.MayHold(name) && !uses.checked[name] && (!walked.IsOwned(name) || uses.byTerraform[name]) {
+		if leftover.MayHold(name) && !uses.checked[name] && !s.isPartOfChart(name) && (!walked.IsOwned(name) || uses.byTerraform[name]) {
 			names = append(names, name)
 		}
 	}
@@ -158,9 +158,18 @@ func (s *Scope) chartAbove(name string) string {
 	}
 }
 
+// isPartOfChart reports whether a file is a chart's template or lies in one of its subcharts. The chart accounts for those.
+func (s *Scope) isPartOfChart(name string) bool {
+	chart := s.chartAbove(name)
+	return chart != "" && workspace.HasAncestor(workspace.SetOf([]string{path.Join(chart, "templates"), path.Join(chart, "charts")}), name)
+}
+
 // isValuesFile goes by the name, or takes any YAML file beside a Chart.yaml or in one of the chart's folders for environments.
 func (s *Scope) isValuesFile(name string) bool {
 	chart, dir := s.chartAbove(name), path.Dir(name)
+	if chart != "" && dir == path.Join(chart, "ci") {
+		return false // chart-testing installs these, and nothing else does
+	}
 	isBeside := chart != "" && chart != "." && dir == chart || chart == path.Dir(dir) && slices.Contains(envname.ValuesFolders, path.Base(dir))
 	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
 	return leftover.IsValuesFile(name) || isBeside && isYAML && !strings.HasPrefix(path.Base(name), ".")

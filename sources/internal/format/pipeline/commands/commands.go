@@ -107,6 +107,9 @@ func (s *Session) Visit(call *shell.Call) {
 	case "eksctl create":
 		c.createWithEksctl()
 	case "aws eks":
+		if c.operand(1) == "create-nodegroup" {
+			c.addNodes(c.last("--cluster-name"))
+		}
 		if c.operand(1) == "create-fargate-profile" {
 			c.createWithAWS()
 		} else if c.operand(1) == "update-kubeconfig" {

@@ -19,6 +19,9 @@ const ProfilesRemedy = "read the profiles from AWS: fargatelint check . --eks-cl
 
 func (c *command) createWithEksctl() {
 	what := c.operand(1)
+	if what == "nodegroup" || what == "ng" {
+		c.addNodes(c.last("-c", "--cluster"))
+	}
 	if what != "cluster" && what != "fargateprofile" {
 		return
 	}
@@ -61,6 +64,11 @@ func (c *command) createCluster() {
 		cluster.Profiles = []*policy.Profile{c.newProfile("fp-default", selectors)}
 	}
 	c.Found.Clusters = append(c.Found.Clusters, cluster)
+}
+
+// addNodes records that the command gives nodes to the cluster of a name, which may be empty.
+func (c *command) addNodes(cluster string) {
+	c.Found.NodeSigns = append(c.Found.NodeSigns, input.NodeSign{Kind: input.NodeGroupSign, In: input.ClusterRef{Name: c.value(cluster)}})
 }
 
 func (c *command) createProfile() {
