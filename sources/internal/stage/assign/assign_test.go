@@ -34,17 +34,17 @@ func toArgoCD(u *read.Unit, destination string) *read.Unit {
 }
 
 func TestDeployments(t *testing.T) {
-	twoRoots := []*read.Unit{root("east/infra", "east", ""), root("west/infra", "west", "")}
+	twoRoots := []*read.Unit{root("a/infra", "east", ""), root("b/infra", "west", "")}
 	twoEnvironments := []*read.Unit{root("infra", "shop-dev", "dev"), root("infra", "shop-prod", "prod")}
 	oneRoot := []*read.Unit{root("infra", "prod", "")}
 	for name, c := range map[string]struct {
 		roots, manifests []*read.Unit
 		want             string // of the first manifest
 	}{
-		"the deepest shared directory":  {twoRoots, []*read.Unit{manifest("west/k8s/api.yaml", "api")}, "west by directory"},
+		"the deepest shared directory":  {twoRoots, []*read.Unit{manifest("b/k8s/api.yaml", "api")}, "west by directory"},
 		"a tie between roots":           {twoRoots, []*read.Unit{manifest("k8s/api.yaml", "api")}, "east,west by directory, guessed-cluster"},
 		"the clusters folder of Flux":   {twoRoots, []*read.Unit{manifest("clusters/east/api.yaml", "api")}, "east by flux"},
-		"a destination of Argo CD":      {twoRoots, []*read.Unit{toArgoCD(manifest("east/api.yaml", "api"), "west")}, "west by argocd"},
+		"a destination of Argo CD":      {twoRoots, []*read.Unit{toArgoCD(manifest("a/api.yaml", "api"), "west")}, "west by argocd"},
 		"a destination that is unknown": {oneRoot, []*read.Unit{toArgoCD(manifest("k8s/api.yaml", "api"), "onprem")}, "prod by directory, may-not-exist"},
 		"an environment in the path":    {twoEnvironments, []*read.Unit{manifest("k8s/production/api.yaml", "api")}, "shop-prod by path"},
 		"what all environments share":   {twoEnvironments, []*read.Unit{manifest("k8s/api.yaml", "api")}, "shop-dev,shop-prod by directory"},
