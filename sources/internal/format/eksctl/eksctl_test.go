@@ -30,19 +30,19 @@ fargateProfiles:
     selectors:
       - namespace: team-${TEAM}
   - ${EXTRA}`, Want: `
-		cluster (unknown) (created)
+		cluster (unknown)
 		profile (unknown)/apps: team-(unknown)
 		because ${TEAM} is filled in later
 		more, because ${EXTRA} is filled in later`},
 	{Name: "malformed labels do not match everything", Text: header + `metadata: {name: prod}
 fargateProfiles:
   - {name: apps, selectors: [{namespace: shop, labels: [tier]}]}`, Want: `
-		cluster prod (created)
+		cluster prod
 		profile prod/apps: shop (unknown)
 		because an input is malformed
 		problem on line 5: the labels must be a map, not a list`},
 	{Name: "malformed list", Text: header + "metadata: {name: prod}\nfargateProfiles: {name: apps}", Want: `
-		cluster prod (created)
+		cluster prod
 		more, because an input is malformed
 		problem on line 4: fargateProfiles must be a list, not a map`},
 	{Name: "another tool's ClusterConfig", Text: "apiVersion: example.com/v1\nkind: ClusterConfig"},
