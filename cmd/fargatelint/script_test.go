@@ -71,26 +71,39 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 {
 		ts.Fatalf("usage: status N PROGRAM ARG...")
 	}
-	got := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(got) != args[0] {
-		ts.Fatalf("exit status %d, want %s", got, args[0])
+	if got := exitStatus(ts, args[1], args[2:]); got != args[0] {
+		ts.Fatalf("exit status %s, want %s", got, args[0])
 	}
 }
 
-// findings is the script command "findings ARG...". It runs check, and prints a
-// line "SEVERITY RULE SUBJECT FILE:LINE MESSAGE" for each finding.
+func exitStatus(ts *testscript.TestScript, program string, args []string) string {
+	err := ts.Exec(program, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return strconv.Itoa(exit.ExitCode())
+	}
+	ts.Check(err)
+	return "0"
+}
+
+// findings is the script command "findings [-status=N] [-no-workload] ARG...". It runs check, and
+// prints a line "SEVERITY RULE SUBJECT FILE:LINE MESSAGE" for each finding.
+//
+// The absence of a finding means nothing if the run read nothing. So, unless the script says
+// otherwise, a workload must have been read, and the status must be 3 with an error and 0 without.
 func findings(ts *testscript.TestScript, negated bool, args []string) {
 	if negated {
-		ts.Fatalf("usage: findings ARG...")
+		ts.Fatalf("usage: findings [-status=N] [-no-workload] ARG...")
 	}
-	_ = ts.Exec("fargatelint", append([]string{"check", "--format", "json"}, args...)...) // scripts check the status with status
+	wantStatus, wantsWorkload := "", true
+	if len(args) > 0 && strings.HasPrefix(args[0], "-status=") {
+		wantStatus, args = strings.TrimPrefix(args[0], "-status="), args[1:]
+	}
+	if len(args) > 0 && args[0] == "-no-workload" {
+		wantsWorkload, args = false, args[1:]
+	}
+	got := exitStatus(ts, "fargatelint", append([]string{"check", "--format", "json"}, args...))
 	var report struct {
+		Summary  struct{ Errors, Workloads int }
 		Findings []struct {
 			Severity, Rule, Subject, Message, Fingerprint string
 			Location                                      struct {
@@ -100,6 +113,15 @@ func findings(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &report))
+	if wantStatus == "" {
+		wantStatus = strconv.Itoa(3 * min(report.Summary.Errors, 1))
+	}
+	if got != wantStatus {
+		ts.Fatalf("exit status %s, want %s", got, wantStatus)
+	}
+	if wantsWorkload != (report.Summary.Workloads > 0) {
+		ts.Fatalf("%d workloads were read", report.Summary.Workloads)
+	}
 	out, seen := ts.Stdout(), map[string]bool{}
 	for _, f := range report.Findings {
 		if seen[f.Fingerprint] {

@@ -52,6 +52,9 @@ func reportStrandedCoreDNS(s *scope) {
 	if len(s.cluster.Profiles) > 0 {
 		f.At = Place{policy.Locate(s.cluster.Profiles[0].Origin), "no profile of this cluster selects CoreDNS"}
 	}
+	if f.At.File == "" {
+		f.At.Location = policy.Locate(s.cluster.Nodes.Declared)
+	}
 	s.adviseProfile(&f, dns.Namespace, coreDNSLabels)
 	if why := s.cluster.Nodes.Unread; why != nil {
 		f.Related = append(f.Related, Place{policy.Locate(why.Origin), "this may add nodes: " + why.Cause})

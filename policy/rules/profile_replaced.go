@@ -75,7 +75,9 @@ func checkReplacedProfiles(s *scope, change *policy.Change) {
 		} else {
 			f.Severity = s.moveSeverity()
 			f.Message += "; that deletes the pods of " + strings.Join(names, ", ") + " at once, whatever their disruption budgets"
-			f.Fix += ". If that outage is meant, pass --allow-moves"
+			if !s.AllowMoves {
+				f.Fix += ". If that outage is meant, pass --allow-moves"
+			}
 		}
 		s.reportProfile(deletion.Before, f)
 	}
