@@ -79,10 +79,10 @@ func (s *scope) explainNodes(f *Finding) {
 		return
 	}
 	because := "this creates the cluster, and no input gives it nodes"
-	switch {
-	case nodes.Kind == policy.KarpenterNodes:
+	switch nodes.Kind {
+	case policy.KarpenterNodes:
 		because = "this creates the cluster, and no input gives it a node group or Auto Mode"
-	case nodes.Kind == policy.NoNodesInferred:
+	case policy.NoNodesInferred:
 		because += "; CoreDNS has a profile"
 	}
 	f.Related = append(f.Related, Place{policy.Locate(nodes.Declared), because})

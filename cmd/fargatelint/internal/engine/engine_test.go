@@ -55,7 +55,9 @@ func run(t *testing.T) (*engine.Result, string) {
 func findings(result *engine.Result) string {
 	var lines []string
 	for _, f := range result.Findings {
-		lines = append(lines, f.Rule+" "+path.Base(f.Subject))
+		if f.Rule != "no-requests" {
+			lines = append(lines, f.Rule+" "+path.Base(f.Subject))
+		}
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, ", ")

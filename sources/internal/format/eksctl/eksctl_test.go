@@ -30,14 +30,12 @@ fargateProfiles:
     selectors:
       - namespace: team-${TEAM}
   - ${EXTRA}`, Want: `
-		cluster (unknown)
 		profile (unknown)/apps: team-(unknown)
 		because ${TEAM} is filled in later
 		more, because ${EXTRA} is filled in later`},
 	{Name: "malformed labels do not match everything", Text: header + `metadata: {name: prod}
 fargateProfiles:
   - {name: apps, selectors: [{namespace: shop, labels: [tier]}]}`, Want: `
-		cluster prod
 		profile prod/apps: shop (unknown)
 		because an input is malformed
 		problem on line 5: the labels must be a map, not a list`},

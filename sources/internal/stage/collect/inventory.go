@@ -49,7 +49,7 @@ func Inventory(from Sources) *policy.Inventory {
 	g := from.Grouping
 	c := collector{
 		Sources: from, filled: map[*group.Cluster]*policy.Cluster{}, problems: map[[2]string]int{}, byCommand: map[*policy.Workload]bool{},
-		signs: map[*group.Cluster][]input.NodeSign{},
+		signs:     map[*group.Cluster][]input.NodeSign{},
 		inventory: &policy.Inventory{Ignores: from.Tree.Ignores(), Problems: slices.Clone(g.Problems)},
 	}
 	for _, cluster := range g.Chosen() {
