@@ -11,7 +11,7 @@ import (
 )
 
 const showOutputs = `      - if: always()
-        run: echo "outputs ${{ steps.lint.outputs.errors }} ${{ steps.lint.outputs.warnings }} ${{ steps.lint.outputs.moves }} ${{ steps.lint.outputs.exit-code }}"
+        run: echo "outputs ${{ steps.lint.outputs.errors }} ${{ steps.lint.outputs.warnings }} ${{ steps.lint.outputs.moves }} ${{ steps.lint.outputs.exit-code }}, ${{ steps.lint.outputs.checked }} checked, ${{ steps.lint.outputs.unchecked }} unchecked, ${{ steps.lint.outputs.notices }} notices"
 `
 
 func usesAction(inputs string) string {
@@ -23,7 +23,7 @@ func TestActionBuildsItselfAndPasses(t *testing.T) {
 	p.addExample("passing", ".")
 	p.commit()
 	got := p.act("push", "{}")
-	got.expect(t, true, nil, "outputs 0 0 0 0", "✅ fargatelint passes", "| Deployment/shop/api | SelectorHit | storefront |",
+	got.expect(t, true, nil, "outputs 0 0 0 0, 5 checked, 0 unchecked, 0 notices", "✅ fargatelint passes", "| Deployment/shop/api | SelectorHit | storefront |",
 		"not used at a release tag", "stand-in ran save")
 	if strings.Contains(got.log, "Run Main actions/setup-go") {
 		t.Errorf("setup-go ran although there is a Go:\n%s", got.log)
@@ -54,8 +54,8 @@ func TestActionFindsTheEnvironments(t *testing.T) {
 	p.git("checkout", "-q", "-b", "change")
 	p.write("infra/envs/prod.tfvars", "cluster_name = \"shop-prod\"\nfargate_namespaces = [\"store\"]\n")
 	p.commit()
-	p.act("push", "{}").expect(t, false, []string{"error infra/envs/prod.tfvars:2", "warning infra/envs/prod.tfvars:2"},
-		"outputs 1 1 1 3", "| shop-prod | Deployment/shop/api |")
+	p.act("push", "{}").expect(t, false, []string{"error infra/envs/prod.tfvars:2", "error infra/envs/prod.tfvars:2", "warning infra/envs/prod.tfvars:2"},
+		"outputs 2 1 1 3", "| shop-prod | Deployment/shop/api |")
 }
 
 func TestActionInputsStayText(t *testing.T) {
@@ -162,13 +162,13 @@ func TestActionComparesWithTheBase(t *testing.T) {
 	t.Run("pull request", func(t *testing.T) {
 		// What the base gained meanwhile is not the pull request's doing.
 		p, base, head := widened(t, "")
-		p.act("pull_request", pullRequest(base, head)).expect(t, false, []string{"error " + changedLine, "warning " + changedLine},
-			"outputs 1 1 1 3", "| StatefulSet/shop/database | EC2 | Fargate: storefront |")
+		p.act("pull_request", pullRequest(base, head)).expect(t, false, []string{"error " + changedLine, "error " + changedLine},
+			"outputs 2 0 1 3", "| StatefulSet/shop/database | EC2 | Fargate: storefront |")
 	})
 	t.Run("merge queue", func(t *testing.T) {
 		p, _, _ := widened(t, ", allow-moves: true")
 		parent := strings.Fields(p.git("cat-file", "commit", "HEAD"))[3]
-		p.act("merge_group", fmt.Sprintf(`{"merge_group": {"base_sha": %q}}`, parent)).expect(t, true, []string{"warning " + changedLine}, "outputs 0 1 1 0")
+		p.act("merge_group", fmt.Sprintf(`{"merge_group": {"base_sha": %q}}`, parent)).expect(t, true, nil, "outputs 0 0 1 0", "pods at once in")
 	})
 	t.Run("base out of reach", func(t *testing.T) {
 		p, base, head := widened(t, "")

@@ -13,13 +13,14 @@ spec:
               selector:
                 matchLabels:
                   argocd.argoproj.io/secret-type: cluster
-          - list:
-              elements:
-                - service: api
-                - service: web
+          - git:
+              repoURL: https://example.com/fargatelint.git
+              revision: HEAD
+              files:
+                - path: "**/services/*/prod.yaml"
   template:
     metadata:
-      name: "{{ .service }}-{{ .name }}"
+      name: "{{ .path.basename }}-{{ .name }}"
     spec:
       project: default
       destination:
@@ -27,8 +28,8 @@ spec:
         namespace: shop
       source:
         repoURL: https://example.com/fargatelint.git
-        path: charts/service
+        path: "{{ .path.path }}/../../charts/service"
         helm:
-          releaseName: "{{ .service }}"
+          releaseName: "{{ .path.basename }}"
           valueFiles:
-            - "../../services/{{ .service }}/{{ .metadata.labels.env }}.yaml"
+            - "../../services/{{ .path.basename }}/{{ .metadata.labels.env }}.yaml"

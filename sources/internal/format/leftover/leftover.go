@@ -76,12 +76,14 @@ func Find(name string, text []byte) *policy.Doubt { return formOf(name).find(nam
 // FindInProgram is [Find] for a source file of a CDK, cdk8s or Pulumi project.
 func FindInProgram(name string, text []byte) *policy.Doubt { return program.find(name, text) }
 
-// describesPods finds files that speak of pod specs and hold none: schemas, and the rules of policy engines.
 var describesPods = lazy.Regexp(`CustomResourceDefinition|"?\$schema"?\s*:|"swagger"|openAPIV3Schema|kyverno\.io/|gatekeeper\.sh/`)
+
+// DescribesPods reports whether a text is a schema or a policy, which speaks of pod specs and holds none.
+func DescribesPods(text []byte) bool { return describesPods().Match(text) }
 
 func (f *form) find(name string, text []byte) *policy.Doubt {
 	at := f.holds().FindIndex(text)
-	if at == nil || describesPods().Match(text) || !ofKubernetes().Match(text) {
+	if at == nil || DescribesPods(text) || !ofKubernetes().Match(text) {
 		return nil
 	}
 	line := 1 + bytes.Count(bytes.TrimRight(text[:at[1]], " \t\r\n"), []byte("\n"))

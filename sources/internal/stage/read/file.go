@@ -207,6 +207,8 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 	}
 	if len(errs) > 0 && (named || looksLikeOurs(source.Text)) {
 		c.reportSyntax(source, errs, named)
+	} else if len(errs) > 0 {
+		c.listSyntax(source, errs)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
+	"github.com/fargatelint/fargatelint/sources/internal/format/leftover"
 	"github.com/fargatelint/fargatelint/sources/internal/format/manifest/operators"
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -189,4 +190,24 @@ func reportUnknownFile(p *Part, name string, isEmpty, untracked bool) {
 	default:
 		p.Invalidf(at, "name its directory instead, or leave it out", "%s is not a Kubernetes object, a source of profiles, or anything else that fargatelint reads", name)
 	}
+}
+
+var (
+	customResourceText = lazy.Regexp(`(?m)^apiVersion\s*:\s*["']?[\w-]+(?:\.[\w-]+)+/`)
+	podSettingText     = lazy.Regexp(`(?m)^[\s-]+(?:image|replicas|instances|requests|limits)\s*:`)
+)
+
+// listSyntax lists a custom resource that does not parse, and that may make pods. We do not
+// know its kind, so it is not ours to call malformed; it may be a template, too.
+func (c *content) listSyntax(source *filetext.Source, errs []*yamljson.SyntaxError) {
+	if !customResourceText().Match(source.Text) || !podSettingText().Match(source.Text) || leftover.DescribesPods(source.Text) {
+		return
+	}
+	why := &policy.Doubt{
+		Kind: policy.Invalid, Ref: source.File,
+		Cause:  source.File + " holds a custom resource that may make pods, and does not parse",
+		Remedy: "correct its syntax, or if it is a template, render it and pipe the result in",
+		Origin: policy.Location{File: source.File, Line: int(errs[0].Span.Line), Column: 1},
+	}
+	c.unparsed = append(c.unparsed, &Part{Result: input.Result{Unchecked: []*policy.Doubt{why}}, Namespaces: namespacesIn(source.Text)})
 }
