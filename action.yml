@@ -17,7 +17,7 @@ inputs:
       other events; "none" checks everything; anything else is a git ref.
     default: auto
   allow-moves:
-    description: Make notices of the workloads that the change moves.
+    description: Accept the workloads that the change moves, and the pods that it deletes with a profile.
     default: "false"
   strict:
     description: Fail for each workload that is bound for Fargate and does not name its profile.

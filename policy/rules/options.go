@@ -6,7 +6,7 @@ import "github.com/fargatelint/fargatelint/policy"
 type Options struct {
 	// Strict makes an error of every workload that is bound for Fargate without a pin.
 	Strict bool
-	// AllowMoves makes notices of the moves that a change causes.
+	// AllowMoves makes notices of the moves and outages that a change causes.
 	AllowMoves bool
 	// Severities replaces the severity of each finding of a rule, by its id.
 	Severities map[string]Severity

@@ -35,7 +35,7 @@ func (e *evaluation) register(cmd *cobra.Command) {
 	flags.StringVar(&e.base, "base", "", "compare with the merge base of HEAD and this git `ref`; only new findings fail")
 	flags.BoolVar(&e.priorState, "prior-state", false, "compare with the prior state of the plan or preview among the paths; with --base, git dates the other files")
 	flags.StringArrayVar(&e.tries, "try", nil, "show what would change if a profile were `NAME:NAMESPACE[:k=v,k=v]`; repeat a name for more selectors; NAME: removes it")
-	flags.BoolVar(&e.rules.AllowMoves, "allow-moves", false, "make notices of the workloads that the change moves")
+	flags.BoolVar(&e.rules.AllowMoves, "allow-moves", false, "accept the workloads that the change moves, and the pods that it deletes with a profile")
 }
 
 // run reads the inputs and applies the rules.

@@ -25,12 +25,12 @@ type uncheckedGroup struct {
 }
 
 // uncheckedGroups keeps the order of the entries, so what the change touches comes first. It leaves out those that a finding shows.
-func (r *Report) uncheckedGroups() (groups []uncheckedGroup, shown []*rules.Unchecked) {
+func (r *Report) uncheckedGroups(style listStyle) (groups []uncheckedGroup, shown []*rules.Unchecked) {
 	index := map[string]int{}
 	isShown := r.isShown()
 	for i := range r.Unchecked {
 		entry := &r.Unchecked[i]
-		if isShown(entry) {
+		if style.showsWarnings && isShown(entry) {
 			shown = append(shown, entry)
 			continue
 		}
@@ -95,13 +95,15 @@ func describeUnchecked(entry *rules.Unchecked) string {
 type listStyle struct {
 	entry, remedy string
 	escape        func(string) string
+	// showsWarnings is set if the warnings stand in full above the list, which then need not repeat them.
+	showsWarnings bool
 	// rest says where the entries are that were left out.
 	rest string
 }
 
 var (
-	textList     = listStyle{"  %s\n", "    to check: %s\n", Printable, "--verbose lists them"}
-	markdownList = listStyle{"- %s\n", "  - To check: %s\n", markdownText, "the JSON format has them all"}
+	textList     = listStyle{"  %s\n", "    to check: %s\n", Printable, true, "--verbose lists them"}
+	markdownList = listStyle{"- %s\n", "  - To check: %s\n", markdownText, false, "the JSON format has them all"}
 )
 
 // lines returns those that stand for a group, and how many of its entries they name.
@@ -124,7 +126,7 @@ func (g uncheckedGroup) lines(all bool) (lines []string, covered int) {
 }
 
 func (r *Report) writeUnchecked(w *Writer, style listStyle, all bool) {
-	groups, shown := r.uncheckedGroups()
+	groups, shown := r.uncheckedGroups(style)
 	if len(shown) > 0 {
 		w.Printf(style.entry, style.escape(describeShown(shown)))
 	}

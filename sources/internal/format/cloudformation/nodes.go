@@ -1,14 +1,17 @@
 package cloudformation
 
 import (
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
 
+const autoScalingGroupType = "AWS::AutoScaling::AutoScalingGroup"
+
 // addNodeSign records a node group, or an Auto Scaling group, which may be a self-managed one.
 func (t *template) addNodeSign(resource *doctree.Node) {
 	kind := resource.Scalar("Type")
-	if kind != nodeGroupType && kind != "AWS::AutoScaling::AutoScalingGroup" {
+	if kind != nodeGroupType && kind != autoScalingGroupType {
 		return
 	}
 	if exists, _ := t.exists(resource); !exists {
@@ -19,4 +22,19 @@ func (t *template) addNodeSign(resource *doctree.Node) {
 		sign.In = t.clusterOf(resource, "ClusterName")
 	}
 	t.NodeSigns = append(t.NodeSigns, sign)
+}
+
+// Nodes reads a template of self-managed nodes, which has no resource of EKS to tell which cluster they join.
+var Nodes = input.Format{Read: readNodes, Markers: nodeMarkers}
+
+// nodeMarkers are the policy of a node's role, and the two ways in which a node joins a cluster.
+var nodeMarkers = []string{"AmazonEKSWorkerNode", "/etc/eks/bootstrap.sh", "node.eks.aws"}
+
+func readNodes(doc input.Document) (input.Result, bool) {
+	resources := doc.Root.Get("Resources")
+	if !resources.Is(doctree.Map) || !declares(resources, autoScalingGroupType, "AWS::EC2::Instance", "AWS::EC2::SpotFleet") {
+		return input.Result{}, false
+	}
+	anyCluster := policy.Value{Unknown: &policy.Doubt{Kind: policy.Unset, Ref: "the cluster of some nodes"}}
+	return input.Result{NodeSigns: []input.NodeSign{{Kind: input.NodeGroupSign, In: input.ClusterRef{Name: anyCluster}}}}, true
 }

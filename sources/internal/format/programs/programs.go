@@ -48,7 +48,11 @@ var (
 		},
 		{
 			what: "a script", command: askEKS, extensions: []string{".sh", ".bash", ".ps1", ".mk", ".py", ".yaml", ".yml", ""},
-			makes: commandLine + `|^\s*fargateProfiles:|create_fargate_profile\(|Custom::\w*FargateProfile`, word: "eks",
+			makes: commandLine + `|^\s*fargateProfiles:|create_fargate_profile\(`, word: "eks",
+		},
+		{
+			what: "a template with a custom resource", command: askEKS, extensions: []string{".yaml", ".yml", ".json", ".template"},
+			makes: `Custom::\w*FargateProfile`, word: "Resources",
 		},
 		{what: "a guide", command: askEKS, extensions: []string{".md"}, makes: commandLine + `|^fargateProfiles:`, word: "eks"},
 	}

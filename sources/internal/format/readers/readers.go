@@ -36,6 +36,7 @@ var formats = []input.Format{
 	pulumi.Format,
 	cloudformation.Format,
 	cloudformation.Stacks,
+	cloudformation.Nodes,
 	eksapi.Format,
 	exported.Format,
 	eksctl.Format,
