@@ -23,3 +23,6 @@ type NodeSign struct {
 	// Why is set for an [UnreadSign].
 	Why *policy.Doubt
 }
+
+// AnyCluster is for a sign that does not tell which cluster it is for. It then counts for all.
+var AnyCluster = ClusterRef{Name: policy.Value{Unknown: &policy.Doubt{Kind: policy.Unset, Ref: "the cluster of some nodes"}}}

@@ -1,7 +1,6 @@
 package cloudformation
 
 import (
-	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 )
@@ -35,6 +34,5 @@ func readNodes(doc input.Document) (input.Result, bool) {
 	if !resources.Is(doctree.Map) || !declares(resources, autoScalingGroupType, "AWS::EC2::Instance", "AWS::EC2::SpotFleet") {
 		return input.Result{}, false
 	}
-	anyCluster := policy.Value{Unknown: &policy.Doubt{Kind: policy.Unset, Ref: "the cluster of some nodes"}}
-	return input.Result{NodeSigns: []input.NodeSign{{Kind: input.NodeGroupSign, In: input.ClusterRef{Name: anyCluster}}}}, true
+	return input.Result{NodeSigns: []input.NodeSign{{Kind: input.NodeGroupSign, In: input.AnyCluster}}}, true
 }

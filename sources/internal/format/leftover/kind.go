@@ -67,3 +67,12 @@ func deploysPods(n *doctree.Node) bool {
 	row := kinds.InKubernetes(n.Scalar("apiVersion"), kind)
 	return row != nil && row.Role == kinds.Workload || slices.Contains([]string{"HelmRelease", "Kustomization", "Application"}, kind)
 }
+
+// MakesNodes reports whether an object is a node group of Crossplane, ACK or Cluster API, or a node other than Fargate's.
+func MakesNodes(object *doctree.Node) bool {
+	kind := object.Scalar("kind")
+	if kind == "Node" && object.Scalar("apiVersion") == "v1" {
+		return object.Scalar("metadata", "labels", policy.ComputeType) != "fargate"
+	}
+	return slices.Contains([]string{"NodeGroup", "Nodegroup", "AWSManagedMachinePool", "AWSMachinePool", "AWSMachineTemplate"}, kind)
+}

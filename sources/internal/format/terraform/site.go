@@ -185,7 +185,7 @@ func (r *root) needOfModule(s *site) need {
 func (r *root) needOfCall(s *site, call *config.Declaration, source string) need {
 	if s.module == nil && s.need == nil {
 		s.need = new(besideProfile)
-		r.noteNodesOf(s, call, source)
+		r.noteNodesOf(s, call.Address, describeCall(call, source), isGivenCluster(s.parent.module, call))
 		switch described := describeCall(call, source); {
 		case s.refused:
 		case r.localContents(s) != contents{} || s.mayMakeProfiles(described):

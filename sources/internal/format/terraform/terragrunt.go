@@ -87,6 +87,9 @@ func (r *root) evaluateUnit() {
 			r.findLocalCopy(s, source.Text)
 		}
 	}
+	if s.module == nil {
+		r.noteNodesOf(s, "the source of "+unit.name, call, false)
+	}
 	if s.module == nil && r.localContents(s) == (contents{}) && !s.mayMakeProfiles(call) && unit.mayMakePods(call) {
 		r.noteUnfetched(s, "the source of "+unit.name, source.Text)
 	}

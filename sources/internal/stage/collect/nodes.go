@@ -125,10 +125,8 @@ func namesNodeRole(d *policy.Data) bool {
 	if d == nil {
 		return false
 	}
-	isOfNodes := func(text string) bool {
-		return strings.Contains(text, "AmazonEKSWorkerNode") || strings.Contains(text, "EC2PrivateDNSName")
-	}
-	return slices.ContainsFunc(d.Value.Pieces(), isOfNodes) || slices.ContainsFunc(d.Items, namesNodeRole)
+	text := d.Value.Spelling() // the user name is written {{EC2PrivateDNSName}}, which reads as a placeholder
+	return strings.Contains(text, "AmazonEKSWorkerNode") || strings.Contains(text, "EC2PrivateDNSName") || slices.ContainsFunc(d.Items, namesNodeRole)
 }
 
 func (e *evidence) addWorkloads(workloads []*policy.Workload) {
@@ -154,7 +152,7 @@ func (c *collector) speaksOfKarpenter(cluster *group.Cluster) bool {
 	return false
 }
 
-// unreadSource returns something unread that makes the cluster's profiles, and so may make its nodes too. It may be nil.
+// unreadSource returns something unread that may make nodes: a source of the cluster's profiles, or a malformed file. It may be nil.
 func (c *collector) unreadSource(cluster *policy.Cluster) *policy.Doubt {
 	if len(cluster.MoreProfiles) > 0 {
 		return cluster.MoreProfiles[0]
@@ -164,5 +162,12 @@ func (c *collector) unreadSource(cluster *policy.Cluster) *policy.Doubt {
 			return unread.Why
 		}
 	}
+	for _, problem := range c.inventory.Problems {
+		if file := policy.Locate(problem.Origin).File; nodeGroupText().Match(c.Tree.KeptText(file)) {
+			return &policy.Doubt{Kind: policy.Invalid, Ref: file, Cause: file + " is malformed, and speaks of nodes", Origin: problem.Origin}
+		}
+	}
 	return nil
 }
+
+var nodeGroupText = lazy.Regexp(`(?i)node.?group|auto.?scaling.?group`)

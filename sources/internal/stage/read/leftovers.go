@@ -27,6 +27,9 @@ import (
 func (d *deployer) readObject(p *Part, doc input.Document) (input.Result, bool) {
 	result, taken := readers.Read(doc)
 	d.stampObject(&result, doc.Root)
+	if taken && result.IsEmpty() && leftover.MakesNodes(doc.Root) {
+		result.NodeSigns = []input.NodeSign{{Kind: input.NodeGroupSign, In: input.AnyCluster}}
+	}
 	if !taken || !result.IsEmpty() || doc.FromCluster {
 		return result, taken
 	}
