@@ -237,8 +237,11 @@ func (c *coverage) addEmptyNamespaces(cluster *policy.Cluster, unread []policy.U
 		}
 	}
 	for _, input := range unread {
-		for i := 0; i < len(input.Namespaces) && slices.Contains(input.Clusters, cluster) && !input.Why.Is(policy.SetAside); i++ {
-			known[input.Namespaces[i].Spelling()] = input.Namespaces[i] // which has an entry of its own
+		if input.Why.Is(policy.SetAside) || !slices.Contains(input.Clusters, cluster) {
+			continue
+		}
+		for _, namespace := range input.Namespaces {
+			known[namespace.Spelling()] = namespace // which has an entry of its own
 		}
 	}
 	namespaces := slices.Collect(maps.Values(known))

@@ -43,9 +43,7 @@ func (c *collector) mayBeMeant(d *assign.Deployment, ref input.ClusterRef) []*gr
 // evidence is all that the inputs show of one cluster's nodes.
 type evidence struct {
 	hasGroup, hasAutoMode, hasKarpenter bool
-	// hasNodeRole is weaker than a group, since Karpenter's nodes have one too.
-	hasNodeRole bool
-	unread      *policy.Doubt
+	unread                              *policy.Doubt
 }
 
 // nodesOf works out what could run a pod that no profile takes. What the user says stands.
@@ -66,8 +64,8 @@ func (c *collector) nodesOf(from *group.Cluster, cluster *policy.Cluster) policy
 		if seen.unread != nil || c.unreadSource(cluster) != nil {
 			nodes.Kind = policy.SomeNodes
 		}
-	case seen.hasNodeRole:
-		nodes.Kind = policy.SomeNodes
+	case slices.ContainsFunc(cluster.Objects, showsNodeRole):
+		nodes.Kind = policy.SomeNodes // only now, since Karpenter's nodes have a role too
 	default:
 		nodes.Kind, nodes.Unread = policy.NoNodesInferred, cmp.Or(seen.unread, c.unreadSource(cluster))
 		if nodes.Unread != nil || withoutScripted(cluster).TakesCoreDNS() != policy.Yes || cluster.Nodes.Kind == policy.MaybeNoNodes {
@@ -107,8 +105,6 @@ func (e *evidence) addObjects(objects []*policy.Object) {
 			if !isTerraformModule && e.unread == nil {
 				e.unread = &policy.Doubt{Kind: policy.Unreadable, Ref: o.Address, Cause: cmp.Or(o.Address, "part of its root") + " could not be read", Origin: o.Source}
 			}
-		default:
-			e.hasNodeRole = e.hasNodeRole || namesNodeRole(o.Data)
 		}
 	}
 }
@@ -118,6 +114,11 @@ func mayBeOn(config *policy.Data) bool {
 	return slices.ContainsFunc([]policy.Value{config.Scalar("enabled"), config.Scalar("0", "enabled")}, func(enabled policy.Value) bool {
 		return !enabled.Is("") && !enabled.Is("false")
 	})
+}
+
+// showsNodeRole looks through an object, unless it is of a kind that [evidence.addObjects] reads.
+func showsNodeRole(o *policy.Object) bool {
+	return !slices.Contains([]string{kinds.Cluster, kinds.Module, "NodePool", "Provisioner"}, o.Kind) && namesNodeRole(o.Data)
 }
 
 // namesNodeRole finds the policy that nodes need, or the user name under which aws-auth admits them.
