@@ -10,10 +10,10 @@ import (
 var awsAuth = Rule{
 	ID: "aws-auth", Severity: Warning,
 	Summary: "Terraform writes mapRoles in aws-auth, and leaves out a pod execution role",
-	Explanation: `When a profile is created, EKS adds its role to mapRoles in the ConfigMap kube-system/aws-auth. That key is one string, so the next apply removes the entry, and new pods stay Pending with "Pod execution role is not found in auth config".
+	Explanation: `EKS adds a profile's role to mapRoles in the ConfigMap aws-auth. If Terraform writes that key too, the next apply removes the entry, and new pods stay Pending with "Pod execution role is not found in auth config". Add the role to your mapRoles, or ignore changes to the data.
 
-The rule holds for a cluster that the inputs create with the authentication mode CONFIG_MAP. That is the default of the EKS API, and of terraform-aws-modules/eks before version 20. That module adds the roles of its own profiles, and its submodule aws-auth adds none. Nothing is reported if an entry may be the role, or if the resource ignores changes to its data.`,
-	Evidence:     "Documented by AWS (EKS User Guide), and seen in terraform-aws-modules/terraform-aws-eks#906 and pulumi/pulumi-eks#807.",
+The rule applies to a cluster that the inputs create with the authentication mode CONFIG_MAP, the default of the EKS API and of the EKS module before version 20.`,
+	Evidence:     "EKS User Guide, terraform-aws-modules/terraform-aws-eks#906, pulumi/pulumi-eks#807.",
 	checkCluster: checkAWSAuth,
 }
 

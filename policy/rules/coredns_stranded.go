@@ -10,10 +10,10 @@ import (
 var coreDNSStranded = Rule{
 	ID: "coredns-stranded", Severity: Error,
 	Summary: "No profile takes CoreDNS, and it has no node to run on",
-	Explanation: `EKS installs CoreDNS in kube-system, with the labels k8s-app=kube-dns and eks.amazonaws.com/component=coredns. With no profile for it and no other nodes, nothing in the cluster can resolve a name. That is an error if the cluster is said to be "fargate-only". If the inputs create the cluster and only show no nodes, it is a warning, since they may be added elsewhere.
+	Explanation: `With no profile and no node for CoreDNS, nothing in the cluster can resolve a name. Add a profile for the namespace kube-system and the label k8s-app=kube-dns.
 
-It is a warning too if Karpenter gives the only nodes and resolves names through CoreDNS, as its chart does from 0.34: in a new cluster each waits for the other, and Karpenter logs "i/o timeout" for a lookup of STS.`,
-	Evidence:     "Observed in public reports (eksctl-io/eksctl#2268, gruntwork-io/kubergrunt#221, aws/karpenter-provider-aws#1835), and in Karpenter's troubleshooting guide.",
+It is a warning if the lack of nodes is only inferred. It is also a warning if Karpenter gives the only nodes and itself needs CoreDNS, as its chart does from 0.34: each then waits for the other.`,
+	Evidence:     "Karpenter's troubleshooting guide, eksctl-io/eksctl#2268, gruntwork-io/kubergrunt#221, aws/karpenter-provider-aws#1835.",
 	checkCluster: checkCoreDNS,
 }
 

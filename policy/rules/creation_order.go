@@ -12,15 +12,12 @@ import (
 var creationOrder = Rule{
 	ID: "creation-order", Severity: Warning,
 	Summary: "Something is created without waiting for a profile",
-	Explanation: `A pod that is created before its profile is never moved to Fargate. In a cluster with no nodes it stays Pending, and its add-on or Helm release times out. For a release with wait = false it is a notice, since the apply goes through and a restart cures the pods. A cluster has no nodes with --fargate-only, or if the inputs create it and declare no node group and no Auto Mode. The CoreDNS that EKS installs with a cluster is not reported.
+	Explanation: `A pod that is created before its profile never moves to Fargate. In a cluster with no nodes it stays Pending, and its add-on or Helm release times out. Make it wait for the profile with depends_on; the EKS module's outputs cluster_name and cluster_endpoint do not wait. In a cluster with nodes, only Karpenter is reported.
 
-Where the inputs declare nodes, only Karpenter is reported: its pods start on those nodes and stay there, though its profile is meant to keep it off them. Either finding is a notice if a local-exec step that waits for the profile restarts the pods with kubectl.
+It is a notice for a release with wait = false, or if a local-exec step restarts the pods afterwards.
 
-A cluster also creates only one profile at a time. aws_eks_fargate_profile and eksctl queue them. CloudFormation and the provider awscc do not, so each of their profiles must wait for the one before, or it fails with ResourceInUseException.
-
-Any chain of references or depends_on is an order. The add-ons of terraform-aws-modules/eks wait for its profiles, unless they set before_compute. Its outputs cluster_name and cluster_endpoint do not. In a plan, only what is to be created is checked.`,
-	Evidence: "Documented by AWS (EKS User Guide), and seen in hashicorp/terraform-provider-aws#44690, aws/karpenter-provider-aws#7455 and hashicorp/terraform-provider-awscc#796. " +
-		"For AWS::EKS::FargateProfile it is inferred from that last report and from aws/aws-cdk#6084. Karpenter on nodes is from one public repair.",
+A cluster also creates only one profile at a time. In CloudFormation and the awscc provider, each profile must depend on the one before, or it fails with ResourceInUseException.`,
+	Evidence: "EKS User Guide, hashicorp/terraform-provider-aws#44690, aws/karpenter-provider-aws#7455, hashicorp/terraform-provider-awscc#796. For CloudFormation it is inferred, also from aws/aws-cdk#6084. Karpenter on nodes is from one public repair.",
 	checkCluster: func(s *scope) {
 		checkProfilesAtOnce(s)
 		checkInstalledEarly(s)

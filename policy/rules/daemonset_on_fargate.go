@@ -8,9 +8,11 @@ import (
 
 var daemonSetOnFargate = Rule{
 	ID: "daemonset-on-fargate", Severity: Error,
-	Summary:       "A DaemonSet tolerates the Fargate taint and does not exclude Fargate nodes",
-	Explanation:   `Such a DaemonSet, in any namespace, gets one pod for each Fargate node. None of them can start, and they block its rollouts. The usual cause is a bare "operator: Exists" toleration. It is a warning if the node constraints may or may not admit a Fargate node, as with a zone.`,
-	Evidence:      "Observed in public reports (aws/amazon-cloudwatch-agent-operator#183, kubernetes-sigs/aws-efs-csi-driver#340).",
+	Summary: "A DaemonSet tolerates the Fargate taint and does not exclude Fargate nodes",
+	Explanation: `A DaemonSet in any namespace that tolerates the Fargate taint gets a pod for each Fargate node. None can start, and they block its rollouts. The usual cause is a bare "operator: Exists". Narrow the toleration, or require the node affinity eks.amazonaws.com/compute-type NotIn [fargate].
+
+It is a warning if its node constraints, such as a zone, may already exclude Fargate.`,
+	Evidence:      "aws/amazon-cloudwatch-agent-operator#183, kubernetes-sigs/aws-efs-csi-driver#340.",
 	checkWorkload: checkDaemonSet,
 }
 

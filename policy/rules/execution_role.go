@@ -13,16 +13,15 @@ const fargateService = "eks-fargate-pods.amazonaws.com"
 var executionRole = Rule{
 	ID: "execution-role", Severity: Error,
 	Summary: "A profile's pod execution role cannot do its job",
-	Explanation: `It is an error if the role does not trust ` + fargateService + `: creating the profile fails with "Misconfigured PodExecutionRole Trust Policy". It is also an error if a node group of the cluster has the same role: aws-auth maps a role to one user name, so the EC2 nodes go NotReady.
+	Explanation: `The pod execution role must trust eks-fargate-pods.amazonaws.com, or creating the profile fails with "Misconfigured PodExecutionRole Trust Policy". It must not be a node group's role too, or those nodes go NotReady.
 
-It is a warning if the trust policy's aws:SourceArn covers only another cluster or profile, if the role has no policy at all, since pods then cannot pull images from ECR, or if its ARN has a path. A path is not reported in a cluster that uses access entries.
+It is a warning if:
 
-The log router writes as this role. It is a warning if no policy lets it write where aws-logging sends (CloudWatch Logs, Firehose or Kinesis), or set the log_retention_days that it asks for: no logs arrive, and CloudTrail shows AccessDenied. Only a policy's actions are looked at. An output with a role_arn is not checked, nor is OpenSearch, whose domain may grant access itself.
-
-A role that is declared elsewhere is checked only for its ARN. Nothing is said of a missing policy or action if a module that is not on disk is given the role, or if a policy that may be attached is not known.`,
-	Evidence: "Documented by AWS (EKS User Guide). The message about trust is in the retry code of Terraform's AWS provider, and eksctl-io/eksctl#2290 implies the NotReady nodes. " +
-		"The guide (fargate-logging) has the user attach a further policy for logs, and two public reports show the lack of one. " +
-		"No report was found of a role with no policy, with a path, or with the aws:SourceArn of another cluster.",
+- The trust policy's aws:SourceArn covers only another cluster or profile.
+- The role has no policy, so pods cannot pull images from ECR.
+- Its ARN has a path, and the cluster does not use access entries.
+- No policy has the actions that aws-logging needs for CloudWatch Logs, Firehose or Kinesis, so no logs arrive. OpenSearch and outputs with a role_arn are not checked.`,
+	Evidence:     "EKS User Guide (also fargate-logging), the source of Terraform's AWS provider, and two public reports on logs. NotReady is inferred from eksctl-io/eksctl#2290. No report was found for the first three warnings.",
 	checkCluster: checkExecutionRoles,
 }
 

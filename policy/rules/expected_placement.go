@@ -13,10 +13,10 @@ import (
 var expectedPlacement = Rule{
 	ID: "expected-placement", Severity: Error,
 	Summary: "A workload does not run where the team's configuration expects it",
-	Explanation: `An entry of "expect" in .fargatelint.yaml says that some workloads run on Fargate, under one profile, or on nodes. A workload that is certainly elsewhere is an error, which quotes the entry's reason. One that may be elsewhere is a warning. --allow-moves does not waive it.
+	Explanation: `A workload does not run where an entry of "expect" in .fargatelint.yaml says. Move the workload, or change the entry; --allow-moves does not waive it.
 
-An entry that matches no workload is a notice. A change that removes or weakens an entry is listed with the other changes to what is reported.`,
-	Evidence:      "Follows from the inputs.",
+It is a warning if the workload only may be elsewhere, and a notice if an entry matches no workload.`,
+	Evidence:      "The inputs.",
 	checkInputs:   checkUnusedExpectations,
 	checkWorkload: checkExpectations,
 }

@@ -9,8 +9,8 @@ import (
 var fargateToleration = Rule{
 	ID: "fargate-toleration", Severity: Warning,
 	Summary:       "A workload that no profile takes tolerates the Fargate taint",
-	Explanation:   `A toleration does not send a pod to Fargate. It lets the default scheduler put the pod on the node of another Fargate pod, which refuses it. A bare "operator: Exists" tolerates the taint too. It is not reported if a profile takes the pod, or if its node constraints exclude Fargate nodes or are not known. DaemonSets have the rule daemonset-on-fargate.`,
-	Evidence:      "Observed in public reports (kubernetes-sigs/aws-ebs-csi-driver#672).",
+	Explanation:   `A toleration does not send a pod to Fargate. It lets the default scheduler put the pod on another pod's Fargate node, which refuses it. A bare "operator: Exists" does that too. Narrow the toleration, or have a profile select the pod.`,
+	Evidence:      "kubernetes-sigs/aws-ebs-csi-driver#672.",
 	checkWorkload: checkFargateToleration,
 }
 

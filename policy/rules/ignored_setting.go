@@ -11,10 +11,10 @@ import (
 var ignoredSetting = Rule{
 	ID: "ignored-setting", Severity: Notice,
 	Summary: "A setting has no effect on Fargate",
-	Explanation: `Fargate ignores topologySpreadConstraints, pod affinity and pod anti-affinity, replaces priorityClassName with system-node-critical, and overwrites the annotation CapacityProvisioned. No NetworkPolicy is enforced on its pods; a workload gets one notice, however many policies select it. A system- priority class is not reported.
+	Explanation: `Fargate ignores topologySpreadConstraints, pod affinity, pod anti-affinity and NetworkPolicies. It overwrites priorityClassName and the annotation CapacityProvisioned.
 
-To patch a pod, EKS evicts it, and deletes it by force if that keeps failing ("EKS Fargate Pod Scheduled Termination"). So a PodDisruptionBudget that never allows an eviction does not protect it, and nor do two budgets on one pod. A budget with minAvailable is judged by the most replicas that its workloads can have.`,
-	Evidence: "Documented by AWS (EKS User Guide: network policies, fargate-profile, fargate-pod-configuration, fargate-pod-patching), and observed in public reports (aws/containers-roadmap#824, #1108 and #1309, aws/amazon-vpc-cni-k8s#2248).",
+To patch a pod, EKS evicts it, and deletes it by force if that keeps failing. So a PodDisruptionBudget that never allows an eviction does not protect it, and nor do two budgets on one pod.`,
+	Evidence: "EKS User Guide (network policies, fargate-profile, fargate-pod-configuration, fargate-pod-patching), aws/containers-roadmap#824, #1108 and #1309, aws/amazon-vpc-cni-k8s#2248.",
 	checkCluster: func(s *scope) {
 		checkNetworkPolicies(s)
 		checkDisruptionBudgets(s)

@@ -10,8 +10,8 @@ import (
 var injectedSidecar = Rule{
 	ID: "injected-sidecar", Severity: Warning,
 	Summary:       "A service mesh will inject a container that Fargate refuses",
-	Explanation:   `Istio, Kuma and Linkerd add an init container with NET_ADMIN when the pod is created, so a manifest that looks clean is refused. Injection is read from the labels (for Linkerd, the annotations) of the pod and of its Namespace, if that is in the input.`,
-	Evidence:      "Observed in public reports (aws/containers-roadmap#682, linkerd/linkerd2#11706).",
+	Explanation:   `Istio, Kuma and Linkerd add an init container with NET_ADMIN, so Fargate refuses a pod whose manifest looks clean. Turn injection off for the pod, or keep it off Fargate. Injection for a whole Namespace is seen only if that is in the inputs.`,
+	Evidence:      "aws/containers-roadmap#682, linkerd/linkerd2#11706.",
 	checkWorkload: checkInjectedSidecar,
 }
 

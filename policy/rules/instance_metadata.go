@@ -9,10 +9,10 @@ import (
 var instanceMetadata = Rule{
 	ID: "instance-metadata", Severity: Error,
 	Summary: "A controller on Fargate relies on EC2 instance metadata, which Fargate lacks",
-	Explanation: `The AWS Load Balancer Controller asks the instance metadata for its VPC, and exits if it gets no answer. On Fargate it needs the chart's value vpcId or vpcTags, which are the flags --aws-vpc-id and --aws-vpc-tags. An id that is known only after the apply counts.
+	Explanation: `The AWS Load Balancer Controller asks the instance metadata for its VPC, and exits if it gets no answer. On Fargate, set the chart's value vpcId or vpcTags.
 
-That controller, Karpenter and the controllers of the EBS and EFS drivers also cannot use a node's role. It is a warning if the inputs create the service account without the annotation eks.amazonaws.com/role-arn, and the pod's environment gives no keys. A service account that is made elsewhere is not reported.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate), and observed in public reports (aws-quickstart/cdk-eks-blueprints#312). That the four need a role follows from what they do.",
+That controller, Karpenter and the EBS and EFS controllers also cannot use a node's role. It is a warning if the inputs create their service account without the annotation eks.amazonaws.com/role-arn, and the pod has no keys.`,
+	Evidence:      "EKS User Guide (fargate), aws-quickstart/cdk-eks-blueprints#312. The need for a role is inferred.",
 	checkWorkload: checkInstanceMetadata,
 }
 

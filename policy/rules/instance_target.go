@@ -11,13 +11,10 @@ import (
 var instanceTarget = Rule{
 	ID: "instance-target", Severity: Warning,
 	Summary: "A load balancer with instance targets points at pods on Fargate",
-	Explanation: `A load balancer reaches Fargate pods only with IP targets. An ALB Ingress and a Service of type LoadBalancer use instance targets unless an annotation says otherwise. An Ingress is an ALB if its class is named alb, or if its IngressClass has the controller ingress.k8s.aws/alb.
-The targetType of the class's IngressClassParams, and the controller's defaultTargetType, count if they are in the input. They may be set elsewhere, so this is a warning. The Services that an Ingress's actions forward to count as its backends.
+	Explanation: `A load balancer reaches pods on Fargate only with IP targets, and the default is instance targets. Set the target type to ip. The rule covers ALB Ingresses, Services of type LoadBalancer, TargetGroupBindings, and Gateway API routes whose Gateway and GatewayClass are in the inputs. It is a warning because the controller's default may be changed elsewhere.
 
-Only the AWS Load Balancer Controller has IP targets. Unless its Service mutator is on, it takes a Service only by its loadBalancerClass, by the type nlb-ip, or by the type external together with a target type. So a target type alone is reported if the controller is in the input with enableServiceMutatorWebhook off, or is older than 2.5.
-
-A Gateway API route is reported if its Gateway and GatewayClass are in the input and are the controller's, and no TargetGroupConfiguration may say ip. A TargetGroupBinding is reported if it, or its target group in Terraform, has instance targets.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate), and in the source and manual of kubernetes-sigs/aws-load-balancer-controller.",
+Only the AWS Load Balancer Controller has IP targets. Before version 2.5, or with enableServiceMutatorWebhook off, a Service must also ask for that controller by its loadBalancerClass or by the type external or nlb-ip.`,
+	Evidence:      "EKS User Guide (fargate), and the source and manual of kubernetes-sigs/aws-load-balancer-controller.",
 	checkWorkload: checkInstanceTargets,
 }
 

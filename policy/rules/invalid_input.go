@@ -10,10 +10,10 @@ import (
 var invalidInput = Rule{
 	ID: "invalid-input", Severity: Error, traits: MalformedInput,
 	Summary: "An input is malformed, past a limit, or nothing that fargatelint knows",
-	Explanation: `A workload or a profile that cannot be read cannot be checked. If it bears on Fargate, that is an error and the run ends with status 65: the file was named, it is a dump, something that we read deploys it, the change broke it, its Terraform root mentions Fargate, a profile could match its namespace or that cannot be told, or the cluster has only Fargate. So is any input past a limit.
-A Terraform root that mentions only Kubernetes or Helm resources gets a warning, and all else a notice. Set the rule to error in .fargatelint.yaml to make an error of each.
-The other inputs are still checked. Wrong types are malformed, as they are to the API server; unknown fields and templates are not. A file that was found by walking a directory and is not ours is only counted.`,
-	Evidence:    "Follows from the inputs.",
+	Explanation: `A workload or profile that cannot be read cannot be checked. Correct the file, or exclude it. The other inputs are still checked.
+
+It is an error, with exit status 65, if the input bears on Fargate or is past a limit. Otherwise it is a warning in a Terraform root with Kubernetes or Helm resources, and a notice elsewhere. To fail on all of them, set the rule to error in .fargatelint.yaml.`,
+	Evidence:    "The inputs.",
 	checkInputs: checkInvalidInputs,
 }
 

@@ -12,13 +12,10 @@ import (
 var invalidProfile = Rule{
 	ID: "invalid-profile", Severity: Error,
 	Summary: "A profile's name, selectors or subnets cannot work",
-	Explanation: `A name has at most 100 letters, digits, - and _, starts with a letter or digit, does not start with eks-, and is unique in its cluster. A profile needs a selector, and a selector needs a namespace. The Terraform provider does not check the name, so the apply fails halfway.
+	Explanation: `EKS refuses the profile, so the apply fails halfway. A name has at most 100 letters, digits, - and _, starts with a letter or digit, does not start with eks-, and is unique in its cluster. A profile needs a selector, and a selector needs a namespace. In eksctl, a profile's subnets must be ids, not keys of vpc.subnets.
 
-A profile of eksctl needs the ids of its subnets: only a node group may name one by its key under vpc.subnets. Any other subnet that is no id is a warning.
-
-It is also a warning if a selector can match nothing, though EKS may accept it: its namespace is no DNS label, as with order_queue or a,b, or it is a regular expression. A selector knows only the wildcards * and ?. What looks like a placeholder, such as NAMESPACE or <namespace>, is not reported.`,
-	Evidence: "Documented by AWS for selectors and duplicates; the name rules are observed in public reports (pulumi/pulumi-eks#426, aws/aws-cdk#8706). " +
-		"Kubernetes documents the names of namespaces, and the EKS User Guide (fargate-profile) the wildcards. eksctl's source passes a profile's subnets to EKS as they are written.",
+It is a warning if any other subnet is not an id, or if a selector can match nothing, as with the namespace order_queue or a regular expression. The only wildcards are * and ?.`,
+	Evidence: "EKS User Guide (fargate-profile), Kubernetes' documentation and eksctl's source. The name rules are from pulumi/pulumi-eks#426 and aws/aws-cdk#8706.",
 	checkCluster: func(s *scope) {
 		checkInvalidProfiles(s)
 		checkImpossibleSelectors(s)

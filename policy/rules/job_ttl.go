@@ -9,8 +9,8 @@ import (
 var jobTTL = Rule{
 	ID: "job-ttl", Severity: Notice,
 	Summary:       "A Job on Fargate is never deleted, so its finished pods keep billing",
-	Explanation:   `Fargate bills a pod until it is deleted, and a finished Job keeps its pods. A CronJob keeps its last few Jobs too, unless both history limits are 0. So do a ScaledJob, an Argo workflow, a Spark driver and a RayJob, each with its own setting. A Helm or Argo CD hook that is deleted on success is not reported.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate).",
+	Explanation:   `Fargate bills a pod until it is deleted, and a finished Job keeps its pods. Set ttlSecondsAfterFinished. A CronJob, ScaledJob, Argo workflow, Spark driver and RayJob keep theirs too, and the finding names the setting for each. A hook that is deleted on success is not reported.`,
+	Evidence:      "EKS User Guide (fargate).",
 	checkWorkload: checkJobTTL,
 }
 

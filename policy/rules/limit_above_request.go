@@ -10,8 +10,8 @@ import (
 var limitAboveRequest = Rule{
 	ID: "limit-above-request", Severity: Notice,
 	Summary:       "A container's limit is above the size that the pod's requests buy",
-	Explanation:   `A pod on Fargate has a node to itself, which is sized by its requests alone. There is nothing spare to burst into, so a container is throttled or OOMKilled at that size, whatever its limit says. A limit between the request and the size is not reported.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-pod-configuration). In 2022 such CPU limits also kept containers from starting (fluxcd/flux2#3138, aws/containers-roadmap#1864). Throttling and killing follow from the size.",
+	Explanation:   `Fargate sizes a pod by its requests alone, with nothing spare to burst into. A container is throttled or OOMKilled at that size, whatever its limit says. Request what it needs at its peak, or lower the limit.`,
+	Evidence:      "Inferred from the EKS User Guide (fargate-pod-configuration). In 2022 such CPU limits also kept containers from starting (fluxcd/flux2#3138, aws/containers-roadmap#1864).",
 	checkWorkload: checkLimitAboveRequest,
 }
 

@@ -13,10 +13,17 @@ import (
 var loggingConfig = Rule{
 	ID: "logging-config", Severity: Error,
 	Summary: "Fargate will not take the logging configuration, so pods send no logs",
-	Explanation: `Fargate's log router reads the ConfigMap aws-logging in the namespace aws-observability. It is an error if that has an unknown key, a section under the wrong key, a section without Name and Match (for a parser, Name and Format), a key with no value, a filter or output that Fargate does not have, no output, more than 5,300 characters, or an environment variable. In a manifest ${NAME} may be filled in before it is applied, so there it is a notice. A line that is not known raises nothing.
+	Explanation: `Fargate's log router reads the ConfigMap aws-logging in the namespace aws-observability. It refuses an unknown key, filter or output, a section under the wrong key, a missing output or value, environment variables, and more than 5,300 characters. Each section needs Name and Match, or for a parser Name and Format.
 
-It is a warning if the ConfigMap is in another namespace, if its name has a prefix or suffix such as the hash of a configMapGenerator, if its Namespace lacks the label aws-observability: enabled, if a chart leaves a key with no value, if a text is indented unevenly, has indented headings or sets what Fargate sets itself, and if a pod's Logging annotation says that logging is disabled for any reason but a missing ConfigMap.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-logging), and observed in public reports (DataDog/documentation#24023, aws/aws-for-fluent-bit#100). The refusal of a key with no value, and the fault of indented headings, are each from one public repair. No report shows a refusal for uneven indentation or for the Kube_ keys. AWS does not say what the size limit counts, so only the values are counted.",
+It is a warning if:
+
+- The ConfigMap has another namespace, or a prefix or suffix such as Kustomize's hash.
+- Its Namespace lacks the label aws-observability: enabled.
+- The text is badly indented, sets what Fargate sets itself, or lacks a value that a chart may be given later.
+- A running pod's Logging annotation reports a fault other than a missing ConfigMap.
+
+In a manifest, ${NAME} is a notice, since it may be filled in before the apply.`,
+	Evidence:      "EKS User Guide (fargate-logging), DataDog/documentation#24023, aws/aws-for-fluent-bit#100. Missing values and indented headings each rest on one public repair; uneven indentation and the Kube_ keys on none. Only values are counted toward the size, since AWS does not say.",
 	checkCluster:  checkLoggingConfigMaps,
 	checkWorkload: checkLoggingAnnotation,
 }

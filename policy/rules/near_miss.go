@@ -10,11 +10,9 @@ import (
 
 var nearMiss = Rule{
 	ID: "near-miss", Severity: Warning,
-	Summary: "A workload misses a selector only by a misplaced label, letter case or a typo",
-	Explanation: `Selectors see only the pod's own labels, not those of its controller or its Namespace, and they compare exactly. A workload that just misses one runs on EC2 without a word.
-
-A typo is one character added, dropped, changed or swapped in a word of at least four letters, or other punctuation. Differences in digits or in short words, as in team-1 and team-2, or app-a and app-b, are taken to be meant.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-profile).",
+	Summary:       "A workload misses a selector only by a misplaced label, letter case or a typo",
+	Explanation:   `Selectors see only the pod's own labels, not those of its controller or Namespace, and they compare exactly. A workload that just misses one runs on EC2 unnoticed. Move the label to the pod template, or correct the spelling. Differences in digits or in words of under four letters, as in team-1 and team-2, are taken to be meant.`,
+	Evidence:      "EKS User Guide (fargate-profile).",
 	checkWorkload: checkNearMiss,
 }
 

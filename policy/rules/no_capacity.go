@@ -12,14 +12,10 @@ import (
 var noCapacity = Rule{
 	ID: "no-capacity", Severity: Error,
 	Summary: "No profile takes a workload, and it has no node to run on",
-	Explanation: `Its pods stay Pending with "0/N nodes are available". A cluster has no other nodes if --fargate-only or the configuration says so, or if the inputs create it, show no sign of nodes, and give CoreDNS a profile. A sign is a node group or an Auto Scaling group in any root or file, Auto Mode, a node role, Karpenter, or a pod that runs on a node.
+	Explanation: `No profile takes the pods and no node can, so they stay Pending with "0/N nodes are available". That happens in a cluster with only Fargate, to a pod that asks for a Fargate node, and to Karpenter if it has only its own nodes. Add a new profile, since editing one deletes its pods. If the nodes are declared elsewhere, name that path or pass --fargate-only=false.
 
-Where that is inferred, the error needs a workload that is certainly in the cluster and names its namespace; any other is listed as not checked. If something unread is given the cluster, or CoreDNS has no profile, there is one warning for the whole cluster.
-
-It is also an error in any cluster if a pod asks for a Fargate node and no profile takes it, and if Karpenter has only its own nodes to run on. A DaemonSet on a cluster with only Fargate never runs, which is a warning unless it is node plumbing, such as kube-proxy or a CSI driver.
-
-The advice is a new profile, because adding a selector to one replaces it and deletes its pods.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate), and by Karpenter (its chart's node affinity).",
+It is one warning for the cluster if the inputs leave open whether it has nodes. A DaemonSet in a cluster with only Fargate gets a warning, unless it only serves nodes, as kube-proxy does.`,
+	Evidence:      "EKS User Guide (fargate), and the node affinity of Karpenter's chart.",
 	checkWorkload: checkNoCapacity,
 	checkCluster:  checkDoubtfulCapacity,
 }

@@ -10,8 +10,8 @@ import (
 var noRequests = Rule{
 	ID: "no-requests", Severity: Notice,
 	Summary:       "A pod gets the smallest size because it asks for nothing",
-	Explanation:   `A pod with no request and no limit gets 0.25 vCPU and 0.5 GB. On an EC2 node it could use what was free; on Fargate it is throttled or OOMKilled at that size. It is not reported if a LimitRange gives its containers a default, or if its resources are not known.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-pod-configuration), and seen in aws-otel/aws-otel.github.io#416.",
+	Explanation:   `A pod with no request, limit or LimitRange default gets 0.25 vCPU and 0.5 GB, and is throttled or OOMKilled at that size. Request what it needs at its peak.`,
+	Evidence:      "EKS User Guide (fargate-pod-configuration), aws-otel/aws-otel.github.io#416.",
 	checkWorkload: checkNoRequests,
 }
 

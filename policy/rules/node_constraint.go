@@ -9,8 +9,8 @@ import (
 var nodeConstraint = Rule{
 	ID: "node-constraint", Severity: Error, traits: keepsPending,
 	Summary:       "A pod bound for Fargate asks for a node that Fargate does not have",
-	Explanation:   `A nodeSelector or node affinity does not keep a pod off Fargate: EKS takes the pod first, and it then stays Pending. Only the annotation eks.amazonaws.com/compute-type: ec2 opts out. A Fargate node is Linux on amd64, and has no labels but eks.amazonaws.com/compute-type=fargate and those for its system, architecture, host name, region and zone.`,
-	Evidence:      "Observed in public reports (kubernetes-sigs/aws-ebs-csi-driver#496, kubernetes-sigs/aws-efs-csi-driver#1068). Arm and Windows are documented by AWS (EKS User Guide, fargate).",
+	Explanation:   `A nodeSelector or node affinity does not keep a pod off Fargate: EKS takes the pod first, and it then stays Pending. A Fargate node is Linux on amd64, and has labels only for its compute type, system, architecture, host name, region and zone. Remove the constraint, or opt out with the pod annotation eks.amazonaws.com/compute-type: ec2.`,
+	Evidence:      "kubernetes-sigs/aws-ebs-csi-driver#496, kubernetes-sigs/aws-efs-csi-driver#1068, and for Arm and Windows the EKS User Guide (fargate).",
 	checkWorkload: checkNodeConstraint,
 }
 

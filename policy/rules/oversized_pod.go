@@ -11,8 +11,8 @@ import (
 var oversizedPod = Rule{
 	ID: "oversized-pod", Severity: Error, traits: keepsPending,
 	Summary:       "A pod bound for Fargate needs more than Fargate's largest size",
-	Explanation:   `The largest size is 16 vCPU and 120 GiB, of which Fargate keeps 256 MiB, and a pod can have 175 GiB of ephemeral storage. A pod needs the larger of its biggest init container and the sum of the others; a missing request is taken from the limit, or else from the namespace's LimitRange.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-pod-configuration), and observed in public reports.",
+	Explanation:   `The largest size is 16 vCPU and 120 GiB, of which Fargate keeps 256 MiB, with 175 GiB of ephemeral storage. A pod that needs more stays Pending. Request less, or keep it off Fargate.`,
+	Evidence:      "EKS User Guide (fargate-pod-configuration), and public reports.",
 	checkWorkload: checkOversizedPod,
 }
 

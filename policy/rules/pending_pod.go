@@ -10,10 +10,10 @@ import (
 var pendingPod = Rule{
 	ID: "pending-pod", Severity: Error,
 	Summary: "The Fargate scheduler has refused a pod",
-	Explanation: `A Pending pod in a dump or a live list carries the scheduler's reason in its condition PodScheduled, which the finding quotes. Where another rule finds the cause in the pod, the two findings name each other.
+	Explanation: `A Pending pod in a dump or a live cluster carries the Fargate scheduler's refusal, which the finding quotes. Correct what it names, and recreate the pod.
 
-A pod that is being provisioned, a provisioning that will be retried, and a claim that is not yet found or bound are not reported. A reason that is not known to be a refusal gets a warning.`,
-	Evidence:     "Observed in public reports (aws/eks-distro-prow-jobs#11, kubernetes-sigs/aws-efs-csi-driver#589, terraform-aws-modules/terraform-aws-eks#2912). The last two show the text as an event; that the condition has it too is inferred.",
+A reason that is not known to be a refusal gets a warning. A pod that is only waiting to be provisioned, or for a claim, is not reported.`,
+	Evidence:     "aws/eks-distro-prow-jobs#11, kubernetes-sigs/aws-efs-csi-driver#589, terraform-aws-modules/terraform-aws-eks#2912. The last two show an event; that the condition PodScheduled has the same text is inferred.",
 	checkCluster: checkPendingPods,
 }
 

@@ -9,8 +9,8 @@ import (
 var pinMismatch = Rule{
 	ID: "pin-mismatch", Severity: Error,
 	Summary:       "A workload's profile label names a profile that is missing or does not match it",
-	Explanation:   `The label eks.amazonaws.com/fargate-profile only picks among the profiles whose selectors match the pod. It cannot send a pod to a profile that does not select it.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-profile). What EKS does with such a pod instead is not documented.",
+	Explanation:   `The label eks.amazonaws.com/fargate-profile only chooses among the profiles that select the pod. Name one of those, or remove the label.`,
+	Evidence:      "EKS User Guide (fargate-profile), which does not say what happens to such a pod.",
 	checkWorkload: checkPinMismatch,
 }
 

@@ -10,12 +10,10 @@ import (
 var placementChange = Rule{
 	ID: "placement-change", Severity: Error,
 	Summary: "A change takes a workload off Fargate or to another profile",
-	Explanation: `With --base, --prior-state or --try. A change to the profiles can move workloads in files that it never touches. That is an error on the changed line of the profile, unless --allow-moves says that it is meant.
+	Explanation: `A change to the profiles takes a workload off Fargate, or to another profile, without touching its files. Keep a selector for it, or accept the move with --allow-moves. The rule needs --base, --prior-state or --try.
 
-A workload that moves by an edit to its own namespace, labels or annotations is rolled out by that edit, and gets a notice. One that the change brings onto Fargate is a selector-hit.
-
-A workload that leaves Fargate for nodes gets a warning for what it loses there: Fargate's log router, if no DaemonSet is seen to collect logs, and on Auto Mode its SecurityGroupPolicy.`,
-	Evidence:    "Documented by AWS (EKS User Guide: fargate-profile, fargate-logging, and the networking page of Auto Mode).",
+It is a notice if the workload moves by an edit to its own namespace, labels or annotations. A warning says what it loses on nodes: Fargate's log router, if no DaemonSet collects logs, and on Auto Mode its SecurityGroupPolicy.`,
+	Evidence:    "EKS User Guide (fargate-profile, fargate-logging, and Auto Mode's networking page).",
 	checkChange: checkPlacementChanges,
 }
 

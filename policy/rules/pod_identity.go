@@ -9,8 +9,8 @@ import (
 var podIdentity = Rule{
 	ID: "pod-identity", Severity: Warning,
 	Summary:       "A pod on Fargate has a service account with an EKS Pod Identity association",
-	Explanation:   `EKS Pod Identity needs an agent on the node, which Fargate cannot run. The pod starts, but gets no AWS credentials. Associations also come from an add-on, and from the karpenter submodule of the EKS module, which makes one by default from version 21.`,
-	Evidence:      "Documented by AWS (EKS User Guide).",
+	Explanation:   `EKS Pod Identity needs an agent on the node, which Fargate cannot run. The pod starts, but gets no AWS credentials. Use an IAM role for the service account (IRSA) instead. From version 21, the EKS module's karpenter submodule makes an association by default.`,
+	Evidence:      "EKS User Guide.",
 	checkWorkload: checkPodIdentity,
 }
 

@@ -12,10 +12,10 @@ import (
 var profileConflict = Rule{
 	ID: "profile-conflict", Severity: Error,
 	Summary: "Several profiles match a workload that does not name one",
-	Explanation: `When several profiles match a pod, EKS takes the one whose name sorts first. The pod's subnets and execution role then depend on how the profiles happen to be named, and a new profile can take it over. The pod label eks.amazonaws.com/fargate-profile picks among the profiles that match.
+	Explanation: `When several profiles match a pod, EKS takes the one whose name sorts first, so the pod's subnets and role depend on how the profiles are named. Narrow a selector, or choose with the pod label eks.amazonaws.com/fargate-profile.
 
-With --allow-moves it is a notice if the change adds one of the two profiles to replace the other; see profile-replaced.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-profile). How letter case, runs of digits, - and _ sort is not documented: byte order is used, and the message says when another order would pick another profile.",
+With --allow-moves it is a notice if the change adds one profile to replace the other.`,
+	Evidence:      "EKS User Guide (fargate-profile). The sort order is not documented: byte order is used, and the message says when another order would pick another profile.",
 	checkWorkload: checkProfileConflict,
 }
 

@@ -11,8 +11,8 @@ import (
 var profileDrift = Rule{
 	ID: "profile-drift", Severity: Warning, traits: needsDrift | ofOneProfile,
 	Summary:      "A live profile differs from the declared one, is not declared, or is not ACTIVE",
-	Explanation:  `With both declared profiles and --eks-cluster. Pods are checked against the declared profile, so where the live one has other selectors, the cluster behaves differently until the next apply. A live profile that is not declared counts too, and can take pods that the declared ones were meant to get.`,
-	Evidence:     "Follows from the EKS API's answer.",
+	Explanation:  `Pods are checked against the declared profiles, so where --eks-cluster finds others, the cluster behaves differently until the next apply. Apply the configuration, or declare what is live.`,
+	Evidence:     "The EKS API's answer.",
 	checkCluster: checkProfileDrift,
 }
 

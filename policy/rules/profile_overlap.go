@@ -9,11 +9,9 @@ import (
 
 var profileOverlap = Rule{
 	ID: "profile-overlap", Severity: Warning, traits: onEitherSide,
-	Summary: "Two profiles can match the same pod",
-	Explanation: `A pod that two profiles match goes to the one whose name sorts first. This is decided from the patterns alone, and the finding shows such a pod. It is not reported when that pod would need unrelated label keys from both selectors.
-
-Overlap can be deliberate, as with equal profiles that have one subnet each; ignore the rule on either profile then.`,
-	Evidence:     "Documented by AWS (EKS User Guide, fargate-profile).",
+	Summary:      "Two profiles can match the same pod",
+	Explanation:  `A pod that two profiles match goes to the one whose name sorts first. The finding shows such a pod, whether or not you have one. Narrow a selector, or ignore the rule on either profile. It is not reported if that pod would need unrelated label keys from both selectors.`,
+	Evidence:     "EKS User Guide (fargate-profile).",
 	checkCluster: checkProfileOverlaps,
 }
 

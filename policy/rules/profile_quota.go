@@ -11,8 +11,8 @@ import (
 var profileQuota = Rule{
 	ID: "profile-quota", Severity: Warning,
 	Summary:      "There are more profiles, selectors or labels than the quota allows",
-	Explanation:  `By default an account may have 10 profiles a cluster, 5 selectors a profile and 5 labels a selector. AWS raises these on request; state yours under "quotas" in .fargatelint.yaml.`,
-	Evidence:     "Documented by AWS (EKS service quotas).",
+	Explanation:  `By default a cluster may have 10 profiles, a profile 5 selectors, and a selector 5 labels. If AWS has raised yours, state them under "quotas" in .fargatelint.yaml.`,
+	Evidence:     "EKS service quotas.",
 	checkCluster: checkProfileQuotas,
 }
 

@@ -12,12 +12,10 @@ import (
 var profileReplaced = Rule{
 	ID: "profile-replaced", Severity: Error, traits: ofOneProfile,
 	Summary: "A change replaces or deletes a profile, which deletes its pods",
-	Explanation: `With --base, --prior-state or --try. A profile cannot be changed but for its tags, so any other edit deletes it and creates it again. Deleting it deletes all its pods at once, whatever their disruption budgets, and pods created before the new one is ACTIVE stay Pending until they are deleted too. Reordered selectors are no change.
+	Explanation: `Any edit to a profile, other than to its tags, deletes it and creates it again. That deletes all its pods at once, whatever their disruption budgets, and pods created before the new profile is ACTIVE stay Pending. Add shop-v2 beside shop instead, and delete shop in a later change; both pass with --allow-moves. The rule needs --base, --prior-state or --try.
 
-It is an error if workloads are known to run under the profile, unless --allow-moves accepts it. If none is known, or the change removes them too, it is a warning.
-
-The safe way is to add shop-v2 beside shop, and to delete shop in a later change, once shop-v2 is ACTIVE. Both changes pass with --allow-moves, if the pods that are pinned to shop are pinned to shop-v2 before it is deleted. The deletion still deletes the pods of shop at once, but their replacements can start straight away. A restart in between moves nothing, since shop sorts first. To move the pods a few at a time, give them the label eks.amazonaws.com/fargate-profile: shop-v2 before shop is deleted.`,
-	Evidence:    "Documented by AWS (EKS User Guide, fargate-profile), and observed in public reports (aws/containers-roadmap#996, terraform-aws-modules/terraform-aws-eks#3374).",
+It is a warning if no workload is known to run under the profile, or the change removes those too.`,
+	Evidence:    "EKS User Guide (fargate-profile), aws/containers-roadmap#996, terraform-aws-modules/terraform-aws-eks#3374.",
 	checkChange: checkReplacedProfiles,
 }
 

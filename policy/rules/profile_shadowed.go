@@ -9,10 +9,10 @@ import (
 var profileShadowed = Rule{
 	ID: "profile-shadowed", Severity: Warning, traits: saysWhoLoses,
 	Summary: "Every pod that a profile matches goes to a profile with an earlier name",
-	Explanation: `Such a profile never gets a pod, so its subnets and execution role are not the ones in use. This is decided from the patterns alone. It is not reported if a workload pins the profile.
+	Explanation: `A profile with an earlier name takes every pod that this one matches, so its subnets and role are never used. Rename it, narrow the other, or name it in the pod label eks.amazonaws.com/fargate-profile.
 
-Equal profiles, such as one for each zone, are one finding, which stands for their profile-overlap and for the profile-conflict of an add-on. Ignore any one of those to silence all.`,
-	Evidence:     "Documented by AWS (EKS User Guide, fargate-profile).",
+Profiles with equal selectors, such as one for each zone, share one finding. Ignoring it also silences their profile-overlap and an add-on's profile-conflict.`,
+	Evidence:     "EKS User Guide (fargate-profile).",
 	checkCluster: checkShadowedProfiles,
 }
 

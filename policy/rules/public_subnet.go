@@ -11,12 +11,10 @@ import (
 var publicSubnet = Rule{
 	ID: "public-subnet", Severity: Error,
 	Summary: "A profile has a subnet with a route to an internet gateway",
-	Explanation: `EKS refuses to create a profile if even one of its subnets is public, and says that it "is not a private subnet".
+	Explanation: `EKS refuses a profile if even one of its subnets is public. Give it only private ones. A subnet is public if it routes 0.0.0.0/0 to an internet gateway, or is listed as public in the VPC module or eksctl. Names and tags do not count. In the EKS module, a profile with no subnet_ids takes the module's.
 
-A subnet is public if its route table sends 0.0.0.0/0 to an internet gateway, if it is one of the public_subnets of terraform-aws-modules/vpc, or if eksctl lists it under vpc.subnets.public. Names, tags and map_public_ip_on_launch are not looked at, and a bare subnet id is unknown. A profile of terraform-aws-modules/eks with no subnet_ids of its own takes the module's.
-
-It is a warning if only another range, such as ::/0, leads to the gateway, if the subnet is public only because nothing in the inputs takes it off the VPC's main route table, or if an unknown decides whether the subnet exists.`,
-	Evidence:     "Documented by AWS (EKS User Guide), which allows no direct route to an internet gateway, and seen in awslabs/eks-perf-tests#195 and terraform-aws-modules/terraform-aws-eks#1170. No report was found for a range other than 0.0.0.0/0.",
+It is a warning if only another range, such as ::/0, goes to the gateway, or if the subnet is public only through the VPC's main route table.`,
+	Evidence:     "EKS User Guide, awslabs/eks-perf-tests#195, terraform-aws-modules/terraform-aws-eks#1170. No report was found for other ranges.",
 	checkCluster: checkPublicSubnets,
 }
 

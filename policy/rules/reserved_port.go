@@ -13,10 +13,10 @@ import (
 var reservedPort = Rule{
 	ID: "reserved-port", Severity: Error,
 	Summary: "A container on Fargate listens on port 10250, which the kubelet holds there",
-	Explanation: `On Fargate the kubelet shares the pod's address, so what calls port 10250 reaches the kubelet and not the container. The usual sign is a certificate error from a webhook or from the metrics API. It is the default port of metrics-server, and of the webhooks of cert-manager and external-secrets.
+	Explanation: `On Fargate the kubelet shares the pod's address, so calls to port 10250 reach the kubelet. The usual sign is a certificate error from a webhook or the metrics API. It is the default port of metrics-server, cert-manager and external-secrets. Use another, such as 10260.
 
-It is a warning if no container lists the port, but a Service that selects the pod sends to it.`,
-	Evidence:      "Documented by AWS (EKS User Guide, metrics-server), and observed in public reports (cert-manager/cert-manager#3237, external-secrets/external-secrets#1306, kubernetes-sigs/metrics-server#1271).",
+It is a warning if only a Service names the port.`,
+	Evidence:      "EKS User Guide (metrics-server), cert-manager/cert-manager#3237, external-secrets/external-secrets#1306, kubernetes-sigs/metrics-server#1271.",
 	checkWorkload: checkReservedPort,
 }
 

@@ -12,19 +12,17 @@ import (
 var securityGroup = Rule{
 	ID: "security-group", Severity: Warning,
 	Summary: "Security groups cut pods on Fargate off from DNS, the control plane, an endpoint or a database",
-	Explanation: `Pods on Fargate get the cluster's primary security group. Nodes whose launch template names other groups do not, as with terraform-aws-modules/eks from version 18. With no rule between the two, DNS lookups fail for the pods on the other side from CoreDNS, and metrics-server logs "Failed to scrape node".
+	Explanation: `Pods on Fargate get the cluster's primary security group, and others have to admit it. In the EKS module that is cluster_primary_security_group_id, not cluster_security_group_id.
 
-The module's cluster_security_group_id and source_cluster_security_group mean its extra group, which Fargate does not get. The primary one is cluster_primary_security_group_id.
+It is reported if:
 
-It is also reported if the rules between the two leave UDP port 53 closed towards CoreDNS, and in three more cases:
+- Nodes have other groups, as in the EKS module from version 18, and no rule joins the two sides or opens UDP port 53 towards CoreDNS. DNS lookups between them fail.
+- An ECR or STS endpoint with private DNS does not admit the pods on port 443.
+- A database, cache or EFS mount target admits a group of the cluster that no pod has.
+- A SecurityGroupPolicy gives a pod only groups that the control plane does not admit on port 443, so it never starts.
 
-- The groups of an ECR or STS endpoint with private DNS admit no pod on Fargate on port 443. Image pulls and calls to STS then time out.
-- A database, cache or EFS mount target admits a group of the cluster, such as that of vpc_config, but no group that a pod has. Connections time out. It is not reported if some nodes may have that group.
-- A SecurityGroupPolicy gives a pod groups that the control plane does not admit on port 443. They take the place of the primary group, so the pod's node never joins: "Pod provisioning timed out".
-
-Nothing is reported if an ingress rule may let the traffic in: by a group, by any range of addresses, or by an unknown. Nor is it if one of the groups is declared elsewhere, or is given to a module that is not on disk. Egress rules are not looked at.`,
-	Evidence: "Documented by AWS (EKS User Guide) and in the module's source, and seen in terraform-aws-modules/terraform-aws-eks#1900, #2990 and #3396. " +
-		"The guide also states the needs of endpoints and of a SecurityGroupPolicy, which aws/amazon-vpc-cni-k8s#1695 shows. Closed DNS and the database are from public repairs.",
+Any ingress rule for a range of addresses is taken to admit the pods. Egress rules are not checked.`,
+	Evidence:     "EKS User Guide, the module's source, terraform-aws-modules/terraform-aws-eks#1900, #2990 and #3396, aws/amazon-vpc-cni-k8s#1695. Closed DNS and the database are from public repairs.",
 	checkCluster: checkSecurityGroups,
 }
 

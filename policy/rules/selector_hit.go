@@ -10,10 +10,10 @@ import (
 var selectorHit = Rule{
 	ID: "selector-hit", Severity: Error, traits: Gap | Healthy,
 	Summary: "A selector matches a pod that does not carry the Fargate profile label",
-	Explanation: `EKS matches a pod against the profiles once, when it is created. A pod that exists, matches a selector and lacks the label eks.amazonaws.com/fargate-profile should be on Fargate, but is not: it is on EC2 or Pending today, and moves whenever it happens to be recreated. That is an error, and so is an unchanged workload that a change to the profiles newly selects, unless it had nowhere to run.
+	Explanation: `EKS matches a pod against the profiles once, when it is created. An existing pod that matches a selector but lacks the label eks.amazonaws.com/fargate-profile is on EC2 or Pending today, and moves whenever it happens to be recreated. Restart it when it suits you, or keep it off Fargate. A change to the profiles that newly selects a workload is an error too, unless that workload had nowhere to run.
 
-A manifest that a selector matches is the healthy way to use Fargate, and only a notice. --strict makes it an error, for teams that want every workload to name its profile.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate and fargate-profile), and observed in public reports.",
+A manifest that a selector matches is the normal way to use Fargate, so it is only a notice, or an error with --strict.`,
+	Evidence:      "EKS User Guide (fargate, fargate-profile), and public reports.",
 	checkWorkload: checkSelectorHit,
 	checkChange:   checkCaptured,
 }

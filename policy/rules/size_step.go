@@ -9,8 +9,8 @@ import (
 var sizeStep = Rule{
 	ID: "size-step", Severity: Notice,
 	Summary:      "A pod pays for the next size only because of Fargate's overhead",
-	Explanation:  `Fargate adds 256 MiB to a pod's memory request and rounds up to a size that it offers. A round request such as 8Gi therefore costs the next size, and sometimes more vCPUs too. The finding says what the smaller size would save over all the pods of the workload, at the prices of the census.`,
-	Evidence:     "Documented by AWS (EKS User Guide, fargate-pod-configuration).",
+	Explanation:  `Fargate adds 256 MiB to a pod's memory request and rounds up, so a round request such as 8Gi costs the next size. The finding says what to request, and what that saves in a month.`,
+	Evidence:     "EKS User Guide (fargate-pod-configuration).",
 	checkCluster: checkSizeSteps,
 }
 

@@ -9,8 +9,8 @@ import (
 var staleProfile = Rule{
 	ID: "stale-profile", Severity: Warning,
 	Summary:       "A running pod's profile is gone, no longer matches it, or is no longer first",
-	Explanation:   `A pod keeps the profile that it got when it was created. If the profiles have changed since, its replacement goes somewhere else, at a time that nobody chose. A pod whose template is in the input and pins that profile is not reported for being no longer first.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate-profile), and observed in public reports.",
+	Explanation:   `A pod keeps the profile that it got when it was created. If the profiles have changed since, its replacement goes somewhere else, at a time that nobody chose. Restart it when it suits you, or make that profile select it again.`,
+	Evidence:      "EKS User Guide (fargate-profile), and public reports.",
 	checkWorkload: checkStaleProfile,
 }
 

@@ -9,10 +9,10 @@ import (
 var subnetEgress = Rule{
 	ID: "subnet-egress", Severity: Warning,
 	Summary: "A profile's subnet has no route out, and lacks an endpoint that pods need",
-	Explanation: `To start a pod, Fargate needs a NAT gateway, or else VPC endpoints for ecr.api, ecr.dkr, s3 and sts. Without them pods stay Pending with "Pod provisioning timed out", or fail with ImagePullBackOff. In terraform-aws-modules/vpc, enable_nat_gateway is off by default, and intra subnets never have a route.
+	Explanation: `To start a pod, Fargate needs a NAT gateway, or VPC endpoints for ecr.api, ecr.dkr, s3 and sts. Without them pods fail with "Pod provisioning timed out" or ImagePullBackOff. In the VPC module, enable_nat_gateway is off by default.
 
-It is reported only if the VPC, the subnet and its route table are all in the input, and the table has no route at all. Nothing is reported if a route or an endpoint may be in another root that is read, or in a module that is not on disk, or if the cluster uses IPv6.`,
-	Evidence:     "Documented by AWS (EKS User Guide: fargate, private-clusters). A reviewer of the guide says that every pod needs ECR, S3 and STS (awsdocs/amazon-eks-user-guide#119). eksctl-io/eksctl#1774 implies the symptom.",
+It is reported only if the VPC, subnet and route table are in the inputs, the table has no route, and the cluster does not use IPv6.`,
+	Evidence:     "EKS User Guide (fargate, private-clusters), awsdocs/amazon-eks-user-guide#119. The symptom is inferred from eksctl-io/eksctl#1774.",
 	checkCluster: checkSubnetEgress,
 }
 

@@ -10,11 +10,9 @@ import (
 
 var unresolved = Rule{
 	ID: "unresolved", Severity: Warning, traits: UnknownInput,
-	Summary: "Something that decides a placement cannot be known before the deploy",
-	Explanation: `fargatelint never guesses. A value that it cannot work out, such as a variable with no value, a module that is not on disk or a ${VAR} in a manifest, causes no error, but does not pass in silence either. Each cause is reported once, with the way to supply the value. An unknown that changes nothing is not reported: a subnet id, say, or anything in a root whose cluster has no profile.
-
-All that was not checked is also listed under the verdict. A change that touches any of it, such as a custom resource of an unknown kind or the values of a remote chart, gets a new warning if a profile could match it. That warning, a failed download and an input past a limit are never "already in the base".`,
-	Evidence:     "Follows from the inputs.",
+	Summary:      "Something that decides a placement cannot be known before the deploy",
+	Explanation:  `A value that decides a placement is not known, such as a variable with no value, a module that is not on disk or a ${VAR} in a manifest. Each cause is reported once, with the way to supply the value. A change to something that is listed as not checked gets this warning too, if a profile could match it.`,
+	Evidence:     "The inputs.",
 	checkInputs:  checkUnresolvedInputs,
 	checkCluster: checkUnresolvedPlacements,
 	checkChange:  checkUnresolvedMoves,

@@ -12,10 +12,10 @@ import (
 var unsupportedPod = Rule{
 	ID: "unsupported-pod", Severity: Error, traits: keepsPending,
 	Summary: "A pod bound for Fargate asks for something that Fargate refuses",
-	Explanation: `Fargate refuses hostNetwork, hostPID and hostIPC, host ports, privileged containers, allowPrivilegeEscalation: true, added capabilities beyond the runtime's default set, GPUs and other accelerators, and Windows. Init containers count. A refused pod stays Pending; it does not fall back to EC2.
+	Explanation: `Fargate refuses hostNetwork, hostPID, hostIPC, host ports, privileged containers, allowPrivilegeEscalation: true, capabilities beyond the default set, GPUs and other accelerators, and Windows. Init containers count. The pod stays Pending, and does not fall back to EC2. Remove the setting, or keep the pod off Fargate.
 
-IPC_LOCK, LINUX_IMMUTABLE, SYS_PTRACE and SYS_RESOURCE may or may not pass, so they get a warning. A pod that a dump shows Running on Fargate is not reported.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate), and observed in public reports (kubernetes-sigs/aws-efs-csi-driver#589, kubernetes/ingress-nginx#4888, frappe/helm#182, aws/containers-roadmap#682). The four doubtful capabilities rest on one report (aws/containers-roadmap#2162).",
+IPC_LOCK, LINUX_IMMUTABLE, SYS_PTRACE and SYS_RESOURCE may pass, so they get a warning. A pod that is already Running on Fargate is not reported.`,
+	Evidence:      "EKS User Guide (fargate), kubernetes-sigs/aws-efs-csi-driver#589, kubernetes/ingress-nginx#4888, frappe/helm#182, aws/containers-roadmap#682. The four capabilities rest on aws/containers-roadmap#2162 alone.",
 	checkWorkload: checkUnsupportedPod,
 }
 

@@ -11,10 +11,10 @@ import (
 var unsupportedVolume = Rule{
 	ID: "unsupported-volume", Severity: Error, traits: keepsPending,
 	Summary: "A pod bound for Fargate has a volume that Fargate cannot mount",
-	Explanation: `Fargate refuses hostPath and inline CSI volumes, EBS, and claims bound to any CSI driver but efs.csi.aws.com. Claims and claim templates are followed to the PersistentVolume or StorageClass in the input.
+	Explanation: `Fargate refuses hostPath, inline CSI volumes, EBS, and claims of any CSI driver but EFS. Use an emptyDir or a statically provisioned EFS volume, or keep the pod off Fargate.
 
-It is a warning where the evidence is weak or the chain breaks: other volume types, block devices, dynamic EFS provisioning (unsupported, though it works once the pod is recreated), and a claim or class that is not in the input. A missing class with "efs" in its name is passed over.`,
-	Evidence:      "Documented by AWS (EKS User Guide, fargate), and observed in public reports (aws/containers-roadmap#1764, kubernetes-sigs/aws-ebs-csi-driver#810, kubernetes-sigs/aws-efs-csi-driver#793). Other volume types and block devices rest on inference.",
+It is a warning for other volume types, block devices, dynamic EFS provisioning, and a claim or StorageClass that is not in the inputs. A missing class with "efs" in its name passes.`,
+	Evidence:      "EKS User Guide (fargate), aws/containers-roadmap#1764, kubernetes-sigs/aws-ebs-csi-driver#810, kubernetes-sigs/aws-efs-csi-driver#793. Other volume types and block devices are inferred.",
 	checkWorkload: checkUnsupportedVolumes,
 }
 

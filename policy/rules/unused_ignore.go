@@ -10,8 +10,8 @@ import (
 var unusedIgnore = Rule{
 	ID: "unused-ignore", Severity: Notice,
 	Summary:     "An ignore silences nothing",
-	Explanation: `The finding was fixed, the rule is misspelled, or the comment is in the wrong place. Left there, the ignore would hide the next real finding. An ignore of a rule that cannot fire in this kind of run, such as placement-change without a base, is not reported.`,
-	Evidence:    "Follows from the inputs.",
+	Explanation: `The finding was fixed, the rule is misspelled, or the comment is in the wrong place. Remove the ignore, or it will hide the next real finding. Rules that cannot fire in this run, such as placement-change without a base, are not reported.`,
+	Evidence:    "The inputs.",
 }
 
 func reportUnusedIgnores(s *scope, ignores []policy.Ignore, used []bool, comparing bool) {

@@ -10,8 +10,8 @@ import (
 var unusedSelector = Rule{
 	ID: "unused-selector", Severity: Notice, traits: NeedsEveryPod,
 	Summary:      "A selector matches none of the workloads that were read",
-	Explanation:  `The selector may hold a typo or be left over, or its workloads may be kept somewhere else. It is not reported if nothing but EKS add-ons was read for the cluster, or if it matches CoreDNS, which nearly every cluster has.`,
-	Evidence:     "Follows from the inputs.",
+	Explanation:  `The selector matches no workload that was read. It may hold a typo or be left over, or its workloads may be in another repository. It is not reported if it matches CoreDNS, or if only EKS add-ons were read.`,
+	Evidence:     "The inputs.",
 	checkCluster: checkUnusedSelectors,
 }
 

@@ -10,10 +10,10 @@ import (
 var vpcDNS = Rule{
 	ID: "vpc-dns", Severity: Warning,
 	Summary: "A profile's VPC has DNS support or DNS hostnames turned off",
-	Explanation: `Fargate needs both. Without them its nodes may fail to join the cluster, and pods stay Pending until "Pod provisioning timed out".
+	Explanation: `Without DNS support and DNS hostnames, Fargate's nodes may fail to join, and pods end in "Pod provisioning timed out". Turn both on.
 
-It is a notice if the VPC only leaves out DNS hostnames. They are off by default, but may have been turned on by other means.`,
-	Evidence:     "Documented by AWS (EKS User Guide), and seen in eksctl-io/eksctl#2984.",
+It is a notice if DNS hostnames are only left unset, since they may have been turned on by other means.`,
+	Evidence:     "EKS User Guide, eksctl-io/eksctl#2984.",
 	checkCluster: checkVPCDNS,
 }
 
