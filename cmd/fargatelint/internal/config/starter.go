@@ -11,6 +11,11 @@ import (
 )
 
 const starterEnd = `
+# expect:
+#   - subject: "*/payments/*"
+#     runs-on: fargate
+#     reason: card data needs a machine of its own
+
 # rules:
 #   near-miss: error
 #   job-ttl: off

@@ -67,12 +67,12 @@ func describeShown(entries []*rules.Unchecked) string {
 		}
 	}
 	if len(files) == 0 {
-		return "what the findings say is not known"
+		return "what the findings above report as unknown"
 	}
 	if len(files) > mostInAGroup+1 {
 		files = append(files[:mostInAGroup], fmt.Sprintf("%d more", len(files)-mostInAGroup))
 	}
-	return "what the findings say of " + strings.Join(files, ", ")
+	return "what the findings above report as unknown or unreadable in " + strings.Join(files, ", ")
 }
 
 // describeUnchecked says what an entry is and why it was not checked, with its place unless the cause starts with that.
