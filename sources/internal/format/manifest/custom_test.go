@@ -117,7 +117,7 @@ func TestOperators(t *testing.T) {
 }
 
 func TestEveryOperatorKindHasACaseAndDocs(t *testing.T) {
-	cases, manual := operatorCases(t), readFile(t, "../../../../docs/operators.md")
+	cases, manual := operatorCases(t), readFile(t, "../../../../docs/components.md")
 	var missing []string
 	for _, operator := range operators.All() {
 		if operator.Evidence == "" {

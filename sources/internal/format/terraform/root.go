@@ -15,7 +15,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
-// The limits on modules and their instances. docs/terraform.md lists them.
+// The limits on modules and their instances. docs/limits.md lists them.
 var (
 	moduleDepth   = limits.Limit{Name: "module depth", Max: 64, Unit: "levels"}
 	instanceCount = limits.Limit{Name: "count and for_each", Max: 10_000, Unit: "instances"}
