@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,16 +102,39 @@ func TestManualConfiguration(t *testing.T) {
 	}
 }
 
+// anchors returns those that GitHub gives to the headings of a page.
+func anchors(text string) []string {
+	var all []string
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.+)`).FindAllStringSubmatch(text, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		all = append(all, strings.ReplaceAll(words, " ", "-"))
+	}
+	return all
+}
+
+func TestManualLinks(t *testing.T) {
+	localLink := regexp.MustCompile(`\]\(([^):]+)\)`)
+	for _, page := range append(pages(t), filepath.Join(repository, "CHANGELOG.md")) {
+		for _, link := range localLink.FindAllStringSubmatch(read(t, page), -1) {
+			name, anchor, hasAnchor := strings.Cut(link[1], "#")
+			target := page
+			if name != "" {
+				target = filepath.Join(filepath.Dir(page), name)
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if hasAnchor && !slices.Contains(anchors(read(t, target)), anchor) {
+				t.Errorf("%s links to %s, and there is no such heading", page, link[1])
+			}
+		}
+	}
+}
+
 func TestManualIsComplete(t *testing.T) {
 	var manual string
 	for _, page := range pages(t) {
-		text := read(t, page)
-		manual += text
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
+		manual += read(t, page)
 	}
 	mentions := func(what, text, pattern, form string) {
 		found := regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1)
