@@ -38,6 +38,8 @@ type Tree struct {
 	whole *Tree
 	// later is set for a base that shares its unchanged files with the working tree.
 	later *later
+	// loaded holds what [Once] gives, by its key.
+	loaded sync.Map
 
 	mu sync.Mutex
 	// used holds the files whose contents were asked for through this tree itself.

@@ -32,6 +32,24 @@ type collector struct {
 	problems    []policy.Problem
 	// warnings are about dependencies that were fetched all the same.
 	warnings []*policy.Doubt
+	// err is why it stopped, if it did.
+	err error
+}
+
+// collected gathers the files once for all the releases of a chart. The caller must not change them.
+func (c chartDir) collected() *collector {
+	type key struct {
+		dir     string
+		askedAt filetext.Span
+	}
+	found, view := filetext.Once(c.tree, key{c.dir, c.askedAt}, func(view *filetext.Tree) *collector {
+		chart, found := openChart(view, c.dir), &collector{}
+		chart.askedAt = c.askedAt
+		found.err = found.chart(chart, "", nil)
+		return found
+	})
+	c.tree.DependOnView(view)
+	return found
 }
 
 // chart adds a chart under prefix, and what "helm dependency build" would copy

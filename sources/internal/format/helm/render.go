@@ -134,14 +134,13 @@ func (x *exploration) collect(noDefaults bool, result *input.Result) (request, e
 		packed, err := c.tree.Bytes(c.dir)
 		return request{Archive: packed}, err
 	}
-	var found collector
-	err := found.chart(c, "", nil)
+	found := c.collected()
 	result.Claims = append(result.Claims, found.dirs[1:]...)
 	x.absent, result.Problems = found.absent, append(result.Problems, found.problems...)
 	result.Unresolved = append(result.Unresolved, found.warnings...)
-	return request{Files: slices.DeleteFunc(found.files, func(file *archive.BufferedFile) bool {
+	return request{Files: slices.DeleteFunc(slices.Clone(found.files), func(file *archive.BufferedFile) bool {
 		return noDefaults && file.Name == "values.yaml"
-	})}, err
+	})}, found.err
 }
 
 func (x *exploration) report(release input.Release, result *input.Result) {

@@ -15,39 +15,31 @@ import (
 // A loader opens the files of one root, through a view that records them. It is safe for concurrent use.
 type loader struct {
 	tree *filetext.Tree
-	*parsed
+	// decoded holds each data file once, for all the roots that are read together.
+	decoded *lang.DecodedFiles
 	// counted holds the views of the parsed things that the tree already depends on.
 	counted sync.Map
 }
 
-// parsed holds each module and file once, for all roots.
-type parsed struct {
-	modules  cache[*config.Module]
-	files    cache[*config.File]
-	settings cache[*config.File]
-	listings cache[listing]
-	decoded  lang.DecodedFiles
-}
-
 // module returns the module in a directory, with the files of any others laid over it.
 func (l *loader) module(dirs ...string) *config.Module {
-	return l.modules.get(l, strings.Join(dirs, "\x00"), func(tree *filetext.Tree) *config.Module {
+	return loadOnce(l, "module", strings.Join(dirs, "\x00"), func(tree *filetext.Tree) *config.Module {
 		return config.Load(tree, !isInstalled(dirs[0]), dirs...)
 	})
 }
 
 func (l *loader) variables(name string) *config.File {
-	return l.files.get(l, name, func(tree *filetext.Tree) *config.File { return config.ReadVariables(tree, name) })
+	return loadOnce(l, "variables", name, func(tree *filetext.Tree) *config.File { return config.ReadVariables(tree, name) })
 }
 
 func (l *loader) terragrunt(name string) *config.File {
-	return l.settings.get(l, name, func(tree *filetext.Tree) *config.File { return config.ReadTerragrunt(tree, name) })
+	return loadOnce(l, "terragrunt", name, func(tree *filetext.Tree) *config.File { return config.ReadTerragrunt(tree, name) })
 }
 
 // evaluator returns a new one for the root module in a directory.
 func (l *loader) evaluator(dir string) *lang.Evaluator {
 	e := lang.NewEvaluator(l.tree, dir)
-	e.Decoded = &l.decoded
+	e.Decoded = l.decoded
 	return e
 }
 
@@ -71,27 +63,13 @@ func isInstalled(dir string) bool { return isUnder(dir, ".terraform") }
 
 func isUnder(dir, name string) bool { return slices.Contains(strings.Split(dir, "/"), name) }
 
-type cache[T any] struct {
-	mu      sync.Mutex
-	entries map[string]func() (T, *filetext.Tree)
-}
-
-// get loads a thing once, through a view of its own. Each loader that asks then depends on the files that went into it.
-func (c *cache[T]) get(asker *loader, key string, load func(*filetext.Tree) T) T {
-	c.mu.Lock()
-	entry := c.entries[key]
-	if entry == nil {
-		entry = sync.OnceValues(func() (T, *filetext.Tree) {
-			view := asker.tree.View()
-			return load(view), view
-		})
-		if c.entries == nil {
-			c.entries = map[string]func() (T, *filetext.Tree){}
-		}
-		c.entries[key] = entry
+// loadOnce parses a module or a file once for all the roots that are read together. Each loader that asks depends on its files.
+func loadOnce[T any](asker *loader, as, name string, load func(*filetext.Tree) T) T {
+	type key struct {
+		together *lang.DecodedFiles
+		as, name string
 	}
-	c.mu.Unlock()
-	thing, view := entry()
+	thing, view := filetext.Once(asker.tree, key{asker.decoded, as, name}, load)
 	if _, isCounted := asker.counted.LoadOrStore(view, true); !isCounted {
 		asker.tree.DependOnView(view)
 	}

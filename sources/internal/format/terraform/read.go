@@ -15,6 +15,7 @@ import (
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
+	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/lang"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 )
@@ -96,10 +97,10 @@ type Reading struct {
 
 // A reader takes directories through the steps of [Read].
 type reader struct {
-	tree   *filetext.Tree
-	parsed *parsed
-	opts   Options
-	dirs   []string
+	tree    *filetext.Tree
+	decoded *lang.DecodedFiles
+	opts    Options
+	dirs    []string
 }
 
 // Read evaluates the root modules among dirs, and returns them in order of
@@ -108,7 +109,7 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return isUnder(dir, ".terragrunt-cache") })
 	opts.given = opts.Variables
-	r := reader{tree: tree, parsed: &parsed{}, opts: opts, dirs: dirs}
+	r := reader{tree: tree, decoded: &lang.DecodedFiles{}, opts: opts, dirs: dirs}
 	candidates, isStateRead := r.uncalled()
 	// What a root makes may depend on which others there are, and on where they keep their states.
 	var states string
@@ -146,7 +147,7 @@ func (r reader) each(step string, dirs []string, take func(*loader, *Reading)) [
 	parallel.Each(len(dirs), func(i int) {
 		read := func(view *filetext.Tree) *Reading {
 			reading := &Reading{Dir: dirs[i], Step: step, View: view}
-			take(&loader{tree: view, parsed: r.parsed}, reading)
+			take(&loader{tree: view, decoded: r.decoded}, reading)
 			return reading
 		}
 		if r.opts.Remember == nil {

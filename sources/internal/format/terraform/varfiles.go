@@ -47,7 +47,7 @@ type listing struct {
 }
 
 func (l *loader) list(dir string) listing {
-	return l.listings.get(l, dir, func(tree *filetext.Tree) (found listing) {
+	return loadOnce(l, "listing", dir, func(tree *filetext.Tree) (found listing) {
 		entries, _ := fs.ReadDir(tree.FS, dir)
 		for _, entry := range entries {
 			found.isModule = found.isModule || IsConfigFile(entry.Name())

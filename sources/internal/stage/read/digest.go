@@ -88,14 +88,23 @@ func (d *deployer) stampUnit() {
 	u.Used = d.tree.Used()
 }
 
-// digestOfFiles does not depend on the files' names or order. Git may have changed their line endings, so those do not count.
+// digestOfFiles does not depend on the files' names or order.
 func (d *deployer) digestOfFiles(names []string) (digest policy.Digest) {
+	type key struct{ name string }
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if info, err := fs.Stat(d.tree.FS, name); err != nil || !info.Mode().IsRegular() {
-			continue // a directory, or a pipe that can be read only once
-		}
-		saved, _ := d.tree.Bytes(name) // what cannot be read counts as empty
-		digest += policy.Digest(0).With(string(bytes.ReplaceAll(filetext.DecodeBytes(saved), []byte("\r"), nil)))
+		ofFile, view := filetext.Once(d.tree, key{name}, func(view *filetext.Tree) policy.Digest { return digestOfFile(view, name) })
+		d.tree.DependOnView(view)
+		digest += ofFile
 	}
 	return digest
+}
+
+// digestOfFile leaves out line endings, since git may have changed them.
+func digestOfFile(tree *filetext.Tree, name string) policy.Digest {
+	info, err := fs.Stat(tree.FS, name)
+	if err != nil || !info.Mode().IsRegular() {
+		return 0 // a directory, or a pipe that can be read only once
+	}
+	saved, _ := tree.Bytes(name) // what cannot be read counts as empty
+	return policy.Digest(0).With(string(bytes.ReplaceAll(filetext.DecodeBytes(saved), []byte("\r"), nil)))
 }
