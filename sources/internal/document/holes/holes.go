@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
@@ -25,6 +26,10 @@ func OtherMarker(number int) string { return fmt.Sprintf("jwvkz%dj", number) }
 
 // Cut returns the number of the first marker in text, and the text on both sides of it.
 func Cut(text string) (before string, number int, after string, found bool) {
+	lower := strings.ToLower(text)
+	if !strings.Contains(lower, "qzxv") && !strings.Contains(lower, "jwvkz") {
+		return text, 0, "", false // as for most texts, which this tells far sooner than the pattern
+	}
 	at := markers().FindStringSubmatchIndex(text)
 	if at == nil {
 		return text, 0, "", false

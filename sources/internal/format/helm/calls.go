@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
@@ -22,20 +23,29 @@ import (
 // cutting matches the functions whose string may have lost the marker of their argument.
 var cutting = lazy.Regexp(`^(trunc|substr|abbrev.*|initials|trim.*|replace|(must)?[rR]egex(Find|ReplaceAll.*)|base|dir|ext|(camel|snake|kebab)case)$`)
 
+// tellingFunctions returns those of Sprig that can tell something about a value.
+var tellingFunctions = sync.OnceValue(func() map[string]reflect.Value {
+	functions := map[string]reflect.Value{}
+	for name, function := range sprig.TxtFuncMap() {
+		original := reflect.ValueOf(function)
+		result := reflect.Zero(original.Type().Out(0))
+		isLookup := slices.Contains([]string{"get", "pluck", "dig", "pick"}, name)
+		// Whether a value is empty is tried with the stand-in "".
+		testsEmpty := slices.Contains([]string{"empty", "all", "any"}, name)
+		if !testsEmpty && (result.Kind() == reflect.Bool || isNumber(result) || isLookup || cutting().MatchString(name)) {
+			functions[name] = original
+		}
+	}
+	return functions
+})
+
 // watchedFunctions returns Helm's functions that can tell something about a value, each wrapped in [trial.watch].
 func (t *trial) watchedFunctions() template.FuncMap {
 	functions := template.FuncMap{}
 	for _, name := range []string{"eq", "ne", "lt", "le", "gt", "ge", "len", "index"} {
 		functions[name] = t.builtin(name)
 	}
-	for name, function := range sprig.TxtFuncMap() {
-		original := reflect.ValueOf(function)
-		result := reflect.Zero(original.Type().Out(0))
-		isLookup := slices.Contains([]string{"get", "pluck", "dig", "pick"}, name)
-		// Whether a value is empty is tried with the stand-in "".
-		if slices.Contains([]string{"empty", "all", "any"}, name) || result.Kind() != reflect.Bool && !isNumber(result) && !isLookup && !cutting().MatchString(name) {
-			continue
-		}
+	for name, original := range tellingFunctions() {
 		functions[name] = reflect.MakeFunc(original.Type(), func(in []reflect.Value) (out []reflect.Value) {
 			var args []any
 			for _, arg := range in {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
@@ -30,7 +31,9 @@ type exploration struct {
 	masked request
 	absent []absentDependency
 
+	// trials counts the renderings, and spent is the time that they took.
 	trials int
+	spent  time.Duration
 	// untried holds the picks to render next, and met every stand-in that has been suggested.
 	untried  []attempt
 	met      map[choice][]string
@@ -53,7 +56,9 @@ func (r refusal) Error() string { return r.reason }
 func (x *exploration) try(ctx context.Context, r request, chosen picks, known map[string]string) (rendering, map[string][]*doctree.Node, error) {
 	x.trials++
 	r.Picks = chosen
+	started := time.Now()
 	output, err := renderer.Run(ctx, r)
+	x.spent += time.Since(started)
 	if err != nil {
 		return output, nil, err
 	}
@@ -156,7 +161,7 @@ func (x *exploration) vary(ctx context.Context) *policy.Doubt {
 	for i := 0; i < len(x.untried); i++ { // it grows on the way
 		next := x.untried[i]
 		why := x.values.unknowns[next.added.Unknown]
-		if x.trials >= maxTrials || ctx.Err() != nil {
+		if !x.canAfford(ctx, len(x.untried)-i) {
 			return why
 		}
 		if standIn := next.picks[next.added]; x.compare(ctx, next.picks, why) && next.added.Call == "" {
@@ -180,6 +185,24 @@ func (x *exploration) vary(ctx context.Context) *policy.Doubt {
 		x.compare(ctx, allOff, firstOff)
 	}
 	return nil
+}
+
+// canAfford reports whether some more renderings may fit within the limits. Unless all are made the release
+// is opaque, so there is no use in starting on them. The pace so far is only a guess, and gets some slack.
+func (x *exploration) canAfford(ctx context.Context, count int) bool {
+	const (
+		slack        = 1.5
+		enoughToTell = 5 // the first may have waited for a process to start
+	)
+	if x.trials+count > maxTrials || ctx.Err() != nil {
+		return false
+	}
+	deadline, hasDeadline := ctx.Deadline()
+	if !hasDeadline || x.trials < enoughToTell {
+		return true
+	}
+	needed := x.spent.Seconds() / float64(x.trials) * float64(count)
+	return needed < slack*time.Until(deadline).Seconds()
 }
 
 func isEmpty(standIn string) bool {

@@ -1,8 +1,11 @@
 package helm
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
@@ -163,4 +166,26 @@ func TestFailureQuotesNoSecretOrMarker(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+func TestRenderingsThatCannotFinishAreNotStarted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		for name, c := range map[string]struct {
+			made  exploration
+			count int
+			want  bool
+		}{
+			"quick":         {exploration{trials: 10, spent: 100 * time.Millisecond}, 190, true},
+			"too many":      {exploration{trials: 10, spent: 100 * time.Millisecond}, 191, false},
+			"may just fit":  {exploration{trials: 10, spent: 10 * time.Second}, 14, true},
+			"too slow":      {exploration{trials: 10, spent: 10 * time.Second}, 16, false},
+			"slow to start": {exploration{trials: 1, spent: 3 * time.Second}, 100, true},
+		} {
+			if got := c.made.canAfford(ctx, c.count); got != c.want {
+				t.Errorf("%s: got %t", name, got)
+			}
+		}
+	})
 }
