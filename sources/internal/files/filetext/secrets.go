@@ -13,6 +13,9 @@ import (
 
 const secretName = `(?:passw|passphrase|pwd|[_.-]pass\b|secret|token|credential|(?:api|access|private|license|signing|encryption).?key|[_.-]dsn\b)[\w.-]*`
 
+// secretWords has a part of each match of the patterns that [setsSecret] tries. Most lines have none, and are spared those.
+var secretWords = []string{"pass", "pwd", "secret", "token", "credential", "key", "dsn", "://", "bearer", "authorization"}
+
 var (
 	// secretSetting finds `db_password = "x"`, `token: x` and `--password=x`, and gives the name and the value.
 	secretSetting = lazy.Regexp(`(?i)(` + secretName + `)["']?\s*[:=]\s*["']?([^\s"',}]*)`)
@@ -72,6 +75,10 @@ func (s *Source) MayHoldSecret(number int) bool {
 }
 
 func setsSecret(line []byte) bool {
+	lower := bytes.ToLower(line)
+	if !slices.ContainsFunc(secretWords, func(word string) bool { return bytes.Contains(lower, []byte(word)) }) {
+		return false
+	}
 	return namesValue(secretSetting(), line) || namesValue(secretArgument(), line) || urlLogin().Match(line) || secretObject().Match(line)
 }
 

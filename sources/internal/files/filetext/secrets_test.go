@@ -17,6 +17,8 @@ func TestHoldsSecret(t *testing.T) {
 		"private_key = <<EOT\n  CANARY\n  key: CANARY\nEOT\nport = 1",
 		"password: |\n  CANARY\nexternal-secrets:\n  webhook:\n    port: 10250",
 		"url: postgres://app:CANARY@db/shop\nsource: ssh://git@example.com/a.git\nrepo: https://CANARY@example.com/a.git",
+		"PassPhrase: CANARY\nDB_PWD=CANARY\ndb.pass: CANARY\nCredentials: CANARY\nlicenseKey: CANARY\nSENTRY_DSN: CANARY\nkey: zone",
+		"header: Bearer CANARY1234\nline: Authorization: Basic CANARY1234",
 		`{"kind": "Secret", "data": {"a": "CANARY"}}`,
 	} {
 		source := NewSource("a", []byte(text))

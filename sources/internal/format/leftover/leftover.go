@@ -82,8 +82,11 @@ var describesPods = lazy.Regexp(`CustomResourceDefinition|"?\$schema"?\s*:|"swag
 func DescribesPods(text []byte) bool { return describesPods().Match(text) }
 
 func (f *form) find(name string, text []byte) *policy.Doubt {
+	if DescribesPods(text) {
+		return nil // such files are often the largest, so they are spared the search
+	}
 	at := f.holds().FindIndex(text)
-	if at == nil || DescribesPods(text) || !ofKubernetes().Match(text) {
+	if at == nil || !ofKubernetes().Match(text) {
 		return nil
 	}
 	line := 1 + bytes.Count(bytes.TrimRight(text[:at[1]], " \t\r\n"), []byte("\n"))

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/albcontroller"
@@ -64,8 +65,8 @@ func ReadFile(tree *filetext.Tree, name string) (input.Result, bool) {
 	return input.Result{}, false
 }
 
-func marks(f input.Format, text []byte) bool {
-	return slices.ContainsFunc(f.Markers, func(marker string) bool { return bytes.Contains(text, []byte(marker)) })
+func hasAny(text []byte, markers []string) bool {
+	return slices.ContainsFunc(markers, func(marker string) bool { return bytes.Contains(text, []byte(marker)) })
 }
 
 // Read is the [input.Reader] for every format.
@@ -82,19 +83,24 @@ func Read(doc input.Document) (input.Result, bool) {
 	return input.Result{}, false
 }
 
-// MayTake lets a walk pass over most files without parsing them.
-func MayTake(text []byte) bool {
-	for _, f := range slices.Backward(formats) { // most files are manifests
-		if marks(f, text) {
-			return true
+// allMarkers holds those of every format, each once. Most files are manifests, so those come first.
+var allMarkers = sync.OnceValue(func() (markers []string) {
+	for _, f := range slices.Backward(formats) {
+		for _, marker := range f.Markers {
+			if !slices.Contains(markers, marker) {
+				markers = append(markers, marker)
+			}
 		}
 	}
-	return false
-}
+	return markers
+})
+
+// MayTake lets a walk pass over most files without parsing them.
+func MayTake(text []byte) bool { return hasAny(text, allMarkers()) }
 
 // MayHoldProfiles reports whether a text is in a format that declares profiles.
 func MayHoldProfiles(text []byte) bool {
-	return slices.ContainsFunc(formats, func(f input.Format) bool { return f.HoldsProfiles && marks(f, text) })
+	return slices.ContainsFunc(formats, func(f input.Format) bool { return f.HoldsProfiles && hasAny(text, f.Markers) })
 }
 
 // KindOf says, by a file's name, whether it stands for its directory.

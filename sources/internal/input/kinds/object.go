@@ -53,12 +53,13 @@ func PascalCase(field string) (name string) {
 }
 
 // SnakeCase spells a Kubernetes field, or a property of CloudFormation, as Terraform's providers do.
-func SnakeCase(field string) (name string) {
+func SnakeCase(field string) string {
+	var name strings.Builder
 	for _, c := range field {
 		if unicode.IsUpper(c) {
-			name += "_"
+			name.WriteByte('_')
 		}
-		name += string(unicode.ToLower(c))
+		name.WriteRune(unicode.ToLower(c))
 	}
-	return strings.TrimPrefix(name, "_")
+	return strings.TrimPrefix(name.String(), "_")
 }

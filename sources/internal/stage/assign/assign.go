@@ -67,11 +67,14 @@ func (a *Assigner) reaches(c *group.Cluster, u *read.Unit, dir string) bool {
 	return !a.grouping.Options.GivesProfiles() && (dir == u.Dir() || otherCloudPath().MatchString(dir))
 }
 
-// Deployments returns one for each part of each unit.
+// Deployments returns one for each part of each unit that holds anything.
 func (a *Assigner) Deployments() (all []Deployment) {
 	projects := findProjects(a.grouping)
 	for _, scope := range a.grouping.Scopes {
 		for _, u := range scope.Units {
+			if u.IsUnrelated() {
+				continue
+			}
 			for _, p := range u.Parts {
 				chosen := a.choose(scope, u, p)
 				d := Deployment{Part: p, Unit: u, Scope: scope, Clusters: a.ReferredTo(u, p.In, chosen.clusters)}

@@ -98,12 +98,12 @@ func (p projects) isApart(dir, shared string, owners []*group.Cluster) bool {
 	if p.named == nil || shared == "" {
 		return false
 	}
-	isInSample := func(c *group.Cluster) bool {
-		return !slices.ContainsFunc(c.Units, func(u *read.Unit) bool { return !slices.ContainsFunc(p.between(u.Dir(), shared), p.isSample) })
+	isOutsideSamples := func(c *group.Cluster) bool {
+		return slices.ContainsFunc(c.Units, func(u *read.Unit) bool { return !slices.ContainsFunc(p.between(u.Dir(), shared), p.isSample) })
 	}
 	dirs := p.between(dir, shared)
 	switch {
-	case slices.ContainsFunc(dirs, p.isSample), len(dirs) > 0 && len(owners) > 0 && len(group.Filter(owners, isInSample)) == len(owners):
+	case slices.ContainsFunc(dirs, p.isSample), len(dirs) > 0 && len(owners) > 0 && !slices.ContainsFunc(owners, isOutsideSamples):
 		return true
 	case slices.ContainsFunc(dirs, func(dir string) bool { return p.withOtherCloud[dir] }):
 		return !slices.ContainsFunc(dirs, func(dir string) bool { return awsDir().MatchString(path.Base(dir)) })
@@ -149,6 +149,10 @@ func (p projects) noteServices(u *read.Unit) {
 // Where none does, the series may be the steps of one project, as "1-cluster" and "2-app" are.
 func (p projects) isOtherLesson(dir string, owners []*group.Cluster) bool {
 	parent := path.Dir(dir)
+	isInCollection := collectionDir().MatchString(path.Base(parent))
+	if !isInCollection && !lessonDir().MatchString(path.Base(dir)) && !numberedDir().MatchString(path.Base(dir)) {
+		return false
+	}
 	siblings, isWhole := map[string]bool{}, false
 	for _, c := range owners {
 		for _, u := range c.Units {
@@ -171,5 +175,5 @@ func (p projects) isOtherLesson(dir string, owners []*group.Cluster) bool {
 		}
 		return count
 	}
-	return isWhole && (collectionDir().MatchString(path.Base(parent)) || alike(lessonDir()) > 0 || alike(numberedDir()) > 1)
+	return isWhole && (isInCollection || alike(lessonDir()) > 0 || alike(numberedDir()) > 1)
 }

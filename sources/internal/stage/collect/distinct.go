@@ -53,6 +53,9 @@ func withoutRepeats(workloads []*policy.Workload) []*policy.Workload {
 
 // underControllers drops a ReplicaSet or Job whose owner is there too, and gives a pod its topmost controller.
 func underControllers(workloads []*policy.Workload) []*policy.Workload {
+	if !slices.ContainsFunc(workloads, func(w *policy.Workload) bool { return w.Controller.Kind != "" }) {
+		return workloads
+	}
 	controllers := map[policy.Owner]*policy.Workload{}
 	for _, w := range workloads {
 		if w.Kind != "Pod" && (controllers[ownName(w)] == nil || w.FromCluster) {

@@ -163,14 +163,15 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 		}
 		return nil
 	}
-	headIsOurs := named || readers.MayTake(all)
+	mayBeOurs := named || readers.MayTake(all)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	} else if err == nil {
 		all, err = filetext.ReadAll(filetext.Decode(raw))
+		mayBeOurs = mayBeOurs || readers.MayTake(all)
 	}
 	c.mentionsPods = leftover.Mentions(all)
-	if errors.Is(err, limits.FileSize) && !headIsOurs || err == nil && !headIsOurs && !readers.MayTake(all) {
+	if !mayBeOurs && (err == nil || errors.Is(err, limits.FileSize)) {
 		return nil
 	} else if err != nil {
 		return err

@@ -88,6 +88,9 @@ type Part struct {
 // Dir returns the directory that holds the unit.
 func (u *Unit) Dir() string { return u.Parts[0].Dirs[0] }
 
+// IsUnrelated reports whether the unit is a file in no format that we read, of which there is nothing to say.
+func (u *Unit) IsUnrelated() bool { return !u.IsOurs && u.isEmpty() }
+
 // Loose returns a unit for findings that belong to no one input.
 func Loose(found input.Result) *Unit {
 	return &Unit{Name: ".", BearsOnFargate: true, Parts: []*Part{{Result: found, Dirs: []string{"."}}}}
