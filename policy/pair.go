@@ -13,7 +13,7 @@ type pairing[T any] struct {
 func pair[T comparable](before, after []T, pairings ...pairing[T]) (pairs [][2]T, gone, added []T) {
 	gone, added = before, after
 	for _, by := range pairings {
-		waiting, rivals := map[string][]T{}, map[string]int{}
+		waiting, rivals := make(map[string][]T, len(gone)), map[string]int{}
 		for _, item := range gone {
 			key := by.key(item)
 			waiting[key] = append(waiting[key], item)
@@ -21,7 +21,7 @@ func pair[T comparable](before, after []T, pairings ...pairing[T]) (pairs [][2]T
 		for i := 0; i < len(added) && by.onlyIfUnique; i++ {
 			rivals[by.key(added[i])]++
 		}
-		paired := map[T]bool{}
+		paired := make(map[T]bool, len(gone))
 		var unpaired []T
 		for _, item := range added {
 			key := by.key(item)

@@ -3,6 +3,7 @@ package sources
 import (
 	"context"
 	"maps"
+	"reflect"
 	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -25,15 +26,22 @@ func (in Inputs) Edited(ctx context.Context, files map[string][]byte) (Inputs, e
 // Under returns the working tree as other options have it read, with no base. The
 // directories, standard input, and what AWS and the cluster gave, are as they were.
 func (in Inputs) Under(ctx context.Context, opts Options) (Inputs, error) {
-	head := in.head.over(in.head.files.Without(func(input.UnitKind) bool { return true }))
-	opts.Dir, opts.Root = head.opts.Dir, head.opts.Root
+	opts.Dir, opts.Root = in.head.opts.Dir, in.head.opts.Root
 	if len(opts.Paths) == 0 {
 		opts.Paths = []string{"."}
 	}
+	// A Terraform root looks at its neighbours, so the paths decide more than whether it is read.
+	readsAlike := differOnlyInPaths(opts, in.head.opts)
+	head := in.head.over(in.head.files.Without(func(kind input.UnitKind) bool { return !readsAlike || kind == input.RootUnit }))
 	head.opts = opts
 	head.links = sync.OnceValue(head.findLinks)
 	in.Before, in.base, in.uncompared = nil, nil, nil
 	return in.again(ctx, head)
+}
+
+func differOnlyInPaths(a, b Options) bool {
+	a.Paths, a.Exclude, a.Cluster = b.Paths, b.Exclude, b.Cluster
+	return reflect.DeepEqual(a, b)
 }
 
 // WithoutDefaults returns the working tree as it would be if no variable of a Terraform root had a default, with no base.

@@ -14,6 +14,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/readers"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/failure"
+	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 )
@@ -30,24 +31,39 @@ type Base struct {
 	Configure func(revision fs.FS, opts *Options)
 }
 
-// readBase returns nil if there is no base.
-func readBase(ctx context.Context, head *side, base *Base) (*side, error) {
+// readSides reads the working tree, and returns the base, which is nil if there is none.
+func readSides(ctx context.Context, head *side, base *Base) (*side, error) {
 	if base == nil {
-		return nil, nil
+		return nil, head.read(ctx)
 	}
+	// Git lists the revision while the working tree is read.
+	opened := parallel.Start(func() (*workspace.Revision, error) {
+		if base.Ref == "" {
+			return nil, nil
+		}
+		return workspace.OpenRevision(ctx, head.disk, head.files.Status, base.Ref)
+	})
+	err := head.read(ctx)
+	revision, revisionErr := opened()
+	if revision != nil {
+		defer func() { _ = revision.Close() }() // all that it gave has been read by then
+	}
+	if err := cmp.Or(err, revisionErr); err != nil {
+		return nil, err
+	}
+	return readBase(ctx, head, base, revision)
+}
+
+// readBase reads the side before the change. revision is nil if that is only the prior state of some plans.
+func readBase(ctx context.Context, head *side, base *Base, revision *workspace.Revision) (*side, error) {
 	usesPlans := base.Ref == "" || base.PriorState
 	if usesPlans && len(head.plans()) == 0 {
 		return nil, failure.Failf(ErrUsage, "--prior-state needs a plan (terraform show -json) or a Pulumi preview among the paths")
 	}
-	if base.Ref == "" {
+	if revision == nil {
 		earlier := newSide(head.opts, head.disk, head.fetcher, head.files.Status, nil, head.files)
 		return earlier, earlier.read(ctx)
 	}
-	revision, err := workspace.OpenRevision(ctx, head.disk, head.files.Status, base.Ref)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = revision.Close() }() // all that it gave has been read by then
 	opts := head.opts
 	if base.Configure != nil {
 		base.Configure(revision, &opts)
@@ -64,7 +80,7 @@ func readBase(ctx context.Context, head *side, base *Base) (*side, error) {
 	if hasSameRoots && reflect.DeepEqual(opts, head.opts) {
 		earlier.files.Reuse(revision)
 	}
-	err = earlier.read(ctx)
+	err := earlier.read(ctx)
 	return earlier, cmp.Or(revision.Err(), err)
 }
 

@@ -53,10 +53,10 @@ func Read(ctx context.Context, opts Options, base *Base) (in Inputs, err error) 
 	if err := opts.Live.validate(); err != nil {
 		return Inputs{}, err
 	}
-	if in.head, err = readWorkingTree(ctx, opts, base != nil && base.Ref != ""); err != nil {
+	if in.head, err = openWorkingTree(ctx, opts, base != nil && base.Ref != ""); err != nil {
 		return Inputs{}, err
 	}
-	earlier, err := readBase(ctx, in.head, base)
+	earlier, err := readSides(ctx, in.head, base)
 	if err != nil {
 		return Inputs{}, err
 	}

@@ -121,7 +121,8 @@ func TestATreeComparedWithItselfHasNothingNew(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, changes := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
+		compared := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
+		findings, changes := compared.Findings, compared.Changes
 		for _, f := range findings {
 			if existing++; !f.Existing {
 				t.Fatalf("new: %s", f.Message)

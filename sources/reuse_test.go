@@ -1,6 +1,7 @@
 package sources_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -96,6 +97,16 @@ func writeVersion(t *rapid.T, dir, name, text string) {
 	}
 }
 
+// writeEstate gives each file one of its versions, and returns the index of that.
+func writeEstate(t *rapid.T, parent string) (dir string, chosen map[string]int) {
+	dir, chosen = project{}.write(t, parent), map[string]int{}
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		chosen[name] = rapid.IntRange(0, len(versions[name])-1).Draw(t, name)
+		writeVersion(t, dir, name, versions[name][chosen[name]])
+	}
+	return dir, chosen
+}
+
 func runGit(t *rapid.T, dir string, commands ...string) {
 	for _, args := range commands {
 		if output, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
@@ -106,14 +117,15 @@ func runGit(t *rapid.T, dir string, commands ...string) {
 
 // reportOf spells out all that a report is made from, and what the base alone would be told.
 func reportOf(inputs sources.Inputs) (lines []string) {
-	findings, changes := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
+	compared := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
+	findings, changes := compared.Findings, compared.Changes
 	for _, f := range slices.Concat(findings, rules.Check(inputs.Before, rules.Options{})) {
 		lines = append(lines, fmt.Sprint(f.Severity, f.Rule, f.Message, f.Fix, f.At, f.Related, f.Existing, f.Fingerprint))
 	}
 	for _, change := range changes {
 		lines = append(lines, fmt.Sprint(change.Before.ID, len(change.Workloads), len(change.Moves), len(change.Replacements)))
 	}
-	for _, entry := range rules.Coverage(inputs.Before, inputs.After) {
+	for _, entry := range compared.Unchecked {
 		lines = append(lines, fmt.Sprint(entry.Why.ID(), entry.At, entry.Changed))
 	}
 	for _, ignore := range inputs.Before.Ignores {
@@ -144,11 +156,7 @@ func TestReuseDoesNotChangeAReport(t *testing.T) {
 	// A base with any other option than the working tree's is read in full.
 	withoutReuse := func(_ fs.FS, opts *sources.Options) { opts.Timeout = time.Hour }
 	rapid.Check(t, func(t *rapid.T) {
-		dir, chosen := project{}.write(t, parent), map[string]int{}
-		for _, name := range names {
-			chosen[name] = rapid.IntRange(0, len(versions[name])-1).Draw(t, name)
-			writeVersion(t, dir, name, versions[name][chosen[name]])
-		}
+		dir, chosen := writeEstate(t, parent)
 		runGit(t, dir, "init -q --template=", "remote add origin https://git.example/acme/estate", "add -A",
 			"-c maintenance.auto=false -c user.name=test -c user.email=test@example.com commit -q -m base")
 		for _, name := range rapid.Permutation(changeable).Draw(t, "changed")[:rapid.IntRange(1, 4).Draw(t, "changes")] {
@@ -177,4 +185,31 @@ func TestReuseDoesNotChangeAReport(t *testing.T) {
 	if reused == 0 {
 		t.Error("nothing was reused")
 	}
+}
+
+func TestWideningARunGivesWhatAWholeOneDoes(t *testing.T) {
+	parent := t.TempDir()
+	findingsOf := func(inventory *policy.Inventory) (lines []string) {
+		for _, f := range rules.Check(inventory, rules.Options{}) {
+			lines = append(lines, fmt.Sprint(f.Severity, f.Rule, f.Message, f.At, f.Fingerprint))
+		}
+		return lines
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		dir, _ := writeEstate(t, parent)
+		paths := rapid.SliceOfN(rapid.SampledFrom([]string{"infra", "plain", "argo", "flux", "overlay", "app"}), 1, 3).Draw(t, "paths")
+		whole := sources.Options{Dir: dir, Paths: append(slices.Clip(paths), ".")}
+		narrow, err := sources.Read(t.Context(), sources.Options{Dir: dir, Paths: paths}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		widened, wideningErr := narrow.Under(t.Context(), whole)
+		want, loadErr := sources.Load(t.Context(), whole)
+		if err := errors.Join(wideningErr, loadErr); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(findingsOf(want), findingsOf(widened.After)); diff != "" {
+			t.Fatalf("-whole +widened:\n%s", diff)
+		}
+	})
 }

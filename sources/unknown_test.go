@@ -113,7 +113,7 @@ func TestAChangeIsNotSilentForAnUnknown(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			findings, _ := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{})
+			findings := rules.CheckChange(rules.Base{Inventory: inputs.Before}, inputs.After, rules.Options{}).Findings
 			for _, f := range findings {
 				if !f.Existing && f.Severity > worst.Severity {
 					worst = f

@@ -28,7 +28,8 @@ func (o *Options) valueFiles() []string {
 	return files
 }
 
-func readWorkingTree(ctx context.Context, opts Options, isCompared bool) (*side, error) {
+// openWorkingTree returns a side that has yet to be read.
+func openWorkingTree(ctx context.Context, opts Options, isCompared bool) (*side, error) {
 	if len(opts.Paths) == 0 {
 		opts.Paths = []string{"."}
 	}
@@ -69,6 +70,5 @@ func readWorkingTree(ctx context.Context, opts Options, isCompared bool) (*side,
 	if err != nil {
 		return nil, err
 	}
-	head := newSide(opts, disk, fetcher, workspace.ReadStatus(ctx, opts.Root), nil, nil)
-	return head, head.read(ctx)
+	return newSide(opts, disk, fetcher, workspace.ReadStatus(ctx, opts.Root), nil, nil), nil
 }

@@ -47,7 +47,12 @@ type Census struct {
 
 // Of returns the entry of one workload.
 func (c *Census) Of(cluster *policy.Cluster, w *policy.Workload) Entry {
-	return Entry{w, cluster.Place(w), cluster, c.sizerOf(cluster).Demand(w)}
+	return Entry{w, cluster.Place(w), cluster, c.DemandOf(cluster, w)}
+}
+
+// DemandOf returns what one workload asks for, wherever it runs.
+func (c *Census) DemandOf(cluster *policy.Cluster, w *policy.Workload) Demand {
+	return c.sizerOf(cluster).Demand(w)
 }
 
 func (c *Census) sizerOf(cluster *policy.Cluster) *Sizer {
@@ -67,7 +72,7 @@ func (c *Census) All(inventory *policy.Inventory) iter.Seq[Entry] {
 		for _, cluster := range inventory.Clusters {
 			var previous Entry
 			for _, w := range slices.SortedStableFunc(slices.Values(cluster.Workloads), byName) {
-				next := Entry{w, previous.Placement, cluster, c.sizerOf(cluster).Demand(w)}
+				next := Entry{w, previous.Placement, cluster, c.DemandOf(cluster, w)}
 				isReplica := previous.Workload != nil && previous.Pod == w.Pod && previous.Namespace == w.Namespace
 				if !isReplica {
 					next.Placement = cluster.Place(w)

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/fargatelint/fargatelint/policy"
 )
@@ -14,16 +15,31 @@ type Base struct {
 	Options   Options
 }
 
+// A Comparison is the outcome of [CheckChange].
+type Comparison struct {
+	Findings []Finding
+	Changes  []policy.Change
+	// Unchecked is as from [Coverage], with what the change touches first.
+	Unchecked []Unchecked
+}
+
 // CheckChange is [Check] for a change. It adds the findings about what moves and
 // what is replaced, and marks those that the base had as Existing.
-func CheckChange(base Base, inventory *policy.Inventory, opts Options) ([]Finding, []policy.Change) {
+func CheckChange(base Base, inventory *policy.Inventory, opts Options) Comparison {
+	// The two sides are checked at the same time. No rule changes an inventory.
+	checkBase := sync.OnceValue(func() []Finding { return run(nil, base.Inventory, base.Options, nil) })
+	go func() {
+		defer func() { _ = recover() }() // the call below gets the same panic
+		checkBase()
+	}()
 	changes := policy.Compare(base.Inventory, inventory)
-	findings := withTouched(run(base.Inventory, inventory, opts, changes), Coverage(base.Inventory, inventory), inventory)
+	unchecked := coverageSince(base.Inventory, inventory)
+	findings := withTouched(run(base.Inventory, inventory, opts, changes), unchecked, inventory)
 	findings = silence(findings, inventory, opts, true)
-	earlier := silence(run(nil, base.Inventory, base.Options, nil), base.Inventory, base.Options, true)
+	earlier := silence(checkBase(), base.Inventory, base.Options, true)
 	earlier = slices.DeleteFunc(earlier, func(f Finding) bool { return !baseCanTell(&f, base.Inventory) })
 	markExisting(findings, earlier, changes)
-	return finish(findings), changes
+	return Comparison{Findings: finish(findings), Changes: changes, Unchecked: unchecked}
 }
 
 func markExisting(findings, earlier []Finding, changes []policy.Change) {

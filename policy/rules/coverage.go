@@ -40,12 +40,19 @@ type uncheckedInput struct {
 	at       policy.Location
 }
 
-// Coverage returns what was not checked of an inventory, with what a change touches first. before is nil unless there is a change.
-func Coverage(before, inventory *policy.Inventory) []Unchecked {
+// Coverage returns what was not checked of an inventory.
+func Coverage(inventory *policy.Inventory) []Unchecked { return byRank(uncheckedIn(inventory)) }
+
+// coverageSince is [Coverage] for a change.
+func coverageSince(before, inventory *policy.Inventory) []Unchecked {
 	entries := uncheckedIn(inventory)
-	if before != nil {
+	if len(entries) > 0 {
 		markChanged(entries, uncheckedIn(before))
 	}
+	return byRank(entries)
+}
+
+func byRank(entries []Unchecked) []Unchecked {
 	slices.SortStableFunc(entries, func(a, b Unchecked) int {
 		return cmp.Or(rank(b)-rank(a), strings.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, strings.Compare(a.Why.Ref, b.Why.Ref))
 	})

@@ -69,12 +69,13 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 func (r Result) check(before, after *policy.Inventory) *Result {
 	r.Before, r.Inventory, r.Census = before, after, &rules.Census{}
 	if before == nil {
-		r.Findings, r.Changes = rules.Check(after, r.rules), nil
+		r.Findings, r.Changes, r.Unchecked = rules.Check(after, r.rules), nil, rules.Coverage(after)
 	} else {
-		r.Findings, r.Changes = rules.CheckChange(rules.Base{Inventory: before, Options: r.baseRules}, after, r.rules)
+		compared := rules.CheckChange(rules.Base{Inventory: before, Options: r.baseRules}, after, r.rules)
+		r.Findings, r.Changes, r.Unchecked = compared.Findings, compared.Changes, compared.Unchecked
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f rules.Finding) bool { return r.isPartial && f.Has(rules.NeedsEveryPod) })
-	r.Unchecked = slices.DeleteFunc(rules.Coverage(before, after), func(u rules.Unchecked) bool { return r.isPartial && u.Why.Is(policy.NothingRead) })
+	r.Unchecked = slices.DeleteFunc(r.Unchecked, func(u rules.Unchecked) bool { return r.isPartial && u.Why.Is(policy.NothingRead) })
 	return &r
 }
 

@@ -25,7 +25,7 @@ type usage struct {
 }
 
 func (r *Report) usageOf(cluster *policy.Cluster, w *policy.Workload) usage {
-	d := r.Census.Of(cluster, w).Demand
+	d := r.Census.DemandOf(cluster, w)
 	return usage{describePods(d.Least, d.Most), describeSize(d), r.Prices.costOf(d)}
 }
 
@@ -71,7 +71,7 @@ func (r *Report) resized(change *policy.Change) (found []costChange) {
 	}
 	for _, sides := range change.Workloads {
 		w := sides[1]
-		if moved[w] || w.Observed() {
+		if moved[w] || w.Observed() || r.Census.DemandOf(change.Before, sides[0]) == r.Census.DemandOf(change.After, w) {
 			continue
 		}
 		was, is := r.usageOf(change.Before, sides[0]), r.usageOf(change.After, w)

@@ -1,6 +1,7 @@
 package filetext
 
 import (
+	"github.com/fargatelint/fargatelint/sources/internal/limits/parallel"
 	"github.com/fargatelint/fargatelint/sources/internal/remote"
 )
 
@@ -21,10 +22,8 @@ func (t *Tree) Fetch(source remote.Source) (remote.Fetched, error) { return t.sh
 // Prefetch starts on a source that is sure to be asked for, so that several are fetched side by side.
 func (t *Tree) Prefetch(source remote.Source) {
 	if t.CanFetch() {
-		go func() {
-			defer func() { _ = recover() }() // the reader that asks gets the same error, or the same panic
-			_, _ = t.Fetch(source)
-		}()
+		// The reader that asks gets the same error, or the same panic.
+		parallel.Start(func() (remote.Fetched, error) { return t.Fetch(source) })
 	}
 }
 

@@ -36,8 +36,9 @@ type Revision struct {
 	// staged holds the names that differ between the revision and the index.
 	staged map[string]bool
 	// absent holds the files that are not checked out, which are left out of this side too.
-	absent map[string]bool
-	clones sync.Map // whether a directory is the top of another repository
+	absent      map[string]bool
+	clones      sync.Map // whether a directory is the top of another repository
+	sameEntries sync.Map // the answers of [Revision.HasSameEntries]
 	// earlier and later map the names that the change renames, directories too.
 	earlier, later map[string]string
 	// stores has one for the repository, and one for each bumped submodule.

@@ -88,6 +88,14 @@ func (r *Revision) IsUnchanged(name string) bool {
 
 // HasSameEntries reports whether a directory lists the same names, of the same types, as in the working tree.
 func (r *Revision) HasSameEntries(dir string) bool {
+	isSame, isKnown := r.sameEntries.Load(dir) // each root asks about the directories above it
+	if !isKnown {
+		isSame, _ = r.sameEntries.LoadOrStore(dir, r.compareEntries(dir))
+	}
+	return isSame.(bool)
+}
+
+func (r *Revision) compareEntries(dir string) bool {
 	before, errBefore := r.ReadDir(dir)
 	now, errNow := r.disk.ReadDir(dir)
 	if errBefore != nil || errNow != nil {

@@ -29,3 +29,13 @@ func Each(count int, do func(index int)) {
 		panic(<-panics)
 	}
 }
+
+// Start calls do beside the caller. The function that it returns waits for the result, and raises a panic again.
+func Start[T any](do func() (T, error)) (wait func() (T, error)) {
+	wait = sync.OnceValues(do)
+	go func() {
+		defer func() { _ = recover() }() // whoever waits gets the same panic
+		_, _ = wait()
+	}()
+	return wait
+}

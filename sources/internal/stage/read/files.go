@@ -49,7 +49,7 @@ type memo struct {
 // remember calls read, unless the units are there from before an edit, or from a working tree in which they are the same.
 func (s *Scope) remember(key memoKey, read func(*filetext.Tree) []*Unit) []*Unit {
 	kept, found := s.memo(key)
-	if found {
+	if found && kept.holdsIn(s) {
 		return kept.units
 	}
 	kept, found = s.unchangedMemo(key)

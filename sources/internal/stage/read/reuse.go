@@ -48,10 +48,17 @@ func (s *Scope) unchangedMemo(key memoKey) (memo, bool) {
 		return memo{}, false
 	}
 	kept, found := s.WorkingTree.memo(key)
-	for _, u := range kept.units {
+	return kept, found && kept.holdsIn(s) && s.Tree.Adopt(kept.view)
+}
+
+// holdsIn reports whether a scope has found all that the units consulted their own about.
+func (m memo) holdsIn(s *Scope) bool {
+	for _, u := range m.units {
 		for _, holds := range u.premises {
-			found = found && holds(s)
+			if !holds(s) {
+				return false
+			}
 		}
 	}
-	return kept, found && s.Tree.Adopt(kept.view)
+	return true
 }
