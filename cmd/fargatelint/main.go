@@ -13,7 +13,12 @@ import (
 // version is set by the release build. Otherwise Go records the module's.
 var version string
 
+// ballast is never written, so it takes no memory. The collector counts it as live, and so waits for that much more
+// garbage. Without it a small heap is collected nearly all the time, which takes a fifth of a run.
+var ballast []byte
+
 func main() {
+	ballast = make([]byte, 48<<20)
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
