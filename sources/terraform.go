@@ -11,6 +11,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/discover"
+	"github.com/fargatelint/fargatelint/sources/internal/stage/group"
 	"github.com/fargatelint/fargatelint/sources/internal/stage/read"
 )
 
@@ -19,10 +20,17 @@ import (
 func (s scope) readRoots(ctx context.Context, reader *read.Scope, dirs []string, named map[string]bool, files []*read.Unit) []*read.Unit {
 	opts := s.terraformOptions(s.cluster)
 	if s.cluster == nil {
-		opts.Listed = s.listedEnvironments()
+		opts.Listed, opts.HasOtherProfiles = s.listedEnvironments(), s.hasRootWithProfile()
 		dirs = slices.Concat(dirs, slices.Sorted(maps.Keys(opts.Listed)))
 	}
 	return reader.Roots(ctx, dirs, named, opts, files)
+}
+
+// hasRootWithProfile reports whether the scopes that have been read hold one.
+func (s *side) hasRootWithProfile() bool {
+	return slices.ContainsFunc(s.scopes, func(sc *group.Scope) bool {
+		return slices.ContainsFunc(sc.Units, func(u *read.Unit) bool { return u.Kind == input.RootUnit && u.HasProfile() })
+	})
 }
 
 // listedEnvironments returns what the configuration takes of each root that a configured cluster has read, within the paths of the run.

@@ -48,6 +48,8 @@ type Options struct {
 	IsExcluded func(name string) bool
 	// Listed is what the configuration's clusters have taken of the roots.
 	Listed Listed
+	// HasOtherProfiles is set if a root that was read before these has a profile.
+	HasOtherProfiles bool
 	// Cluster is that of the configuration. A root then gives only the environment of that name, if it has one.
 	Cluster string
 	// WithoutDefaults makes each variable of a root unknown unless it is given a value.
@@ -129,7 +131,7 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 		byDir[reading.Dir] = reading
 	}
 	roots := unused(evaluations)
-	isAlone := !slices.ContainsFunc(roots, func(dir string) bool { return slices.ContainsFunc(byDir[dir].Roots, hasProfile) })
+	isAlone := !opts.HasOtherProfiles && !slices.ContainsFunc(roots, func(dir string) bool { return slices.ContainsFunc(byDir[dir].Roots, hasProfile) })
 	return r.each("finish "+strconv.FormatBool(isAlone)+among, roots, func(files *loader, reading *Reading) {
 		earlier := byDir[reading.Dir]
 		files.tree.DependOnView(earlier.View)

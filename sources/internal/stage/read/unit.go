@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -87,6 +88,13 @@ type Part struct {
 
 // Dir returns the directory that holds the unit.
 func (u *Unit) Dir() string { return u.Parts[0].Dirs[0] }
+
+// HasProfile reports whether the unit declares one.
+func (u *Unit) HasProfile() bool {
+	return slices.ContainsFunc(u.Parts, func(p *Part) bool {
+		return slices.ContainsFunc(p.Clusters, func(c input.Cluster) bool { return len(c.Profiles) > 0 })
+	})
+}
 
 // IsUnrelated reports whether the unit is a file in no format that we read, of which there is nothing to say.
 func (u *Unit) IsUnrelated() bool { return !u.IsOurs && u.isEmpty() }
