@@ -40,9 +40,13 @@ func (c *collector) addStray(d *assign.Deployment) {
 		return
 	}
 	what := cmp.Or(d.Workloads[0].Origin, d.Unit.Name)
+	title := what
+	if what == "." {
+		title = "what the top directory deploys"
+	}
 	why := &policy.Doubt{
 		Kind: policy.SetAside, Ref: what,
-		Cause: what + " seems meant for none of the clusters that were read", Remedy: "name its cluster in .fargatelint.yaml",
+		Cause: title + " seems meant for none of the clusters that were read", Remedy: "name its cluster in .fargatelint.yaml",
 		Origin: policy.Location{File: d.Unit.Name},
 	}
 	for _, w := range d.Workloads {
