@@ -145,16 +145,17 @@ func replace(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+lines.Replace(args[2])+after), 0o666))
 }
 
-// resave is the script command "resave FILE utf-8|utf-16le|utf-16be". It saves a
-// file as Windows does, with a byte-order mark and CRLF.
+// resave is the script command "resave FILE utf-8|utf-16le|utf-16be|unmarked-utf-16". It saves a
+// file as Windows does, with CRLF and, but for the last form, a byte-order mark.
 func resave(ts *testscript.TestScript, negated bool, args []string) {
 	encodings := map[string]encoding.Encoding{
-		"utf-8":    unicode.UTF8BOM,
-		"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		"utf-8":           unicode.UTF8BOM,
+		"utf-16le":        unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"utf-16be":        unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		"unmarked-utf-16": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
 	}
 	if negated || len(args) != 2 || encodings[args[1]] == nil {
-		ts.Fatalf("usage: resave FILE utf-8|utf-16le|utf-16be")
+		ts.Fatalf("usage: resave FILE utf-8|utf-16le|utf-16be|unmarked-utf-16")
 	}
 	text, err := encodings[args[1]].NewEncoder().String(strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r\n"))
 	ts.Check(err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
+	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/pipeline/shell"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
@@ -15,9 +16,10 @@ import (
 // document returns the pipeline in a YAML file, or nil. In GitLab a header may come before it.
 func (r *reader) document() *doctree.Node {
 	documents, errs := yamljson.ParseYAML(r.source)
+	documents, errs = yamljson.RefuseNoBreakSpaces(r.source, documents, errs)
 	if len(errs) > 0 {
 		limit, _ := errors.AsType[limits.Limit](errs[0])
-		r.unread(string(r.source.Text), &shell.Error{Limit: limit, At: errs[0].Span})
+		r.unread(string(filetext.Legible(r.source.Text)), &shell.Error{Limit: limit, At: errs[0].Span})
 		return nil
 	}
 	if len(documents) == 0 {

@@ -163,12 +163,12 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 		}
 		return nil
 	}
-	mayBeOurs := named || readers.MayTake(all)
+	mayBeOurs := named || readers.MayTake(filetext.Legible(all))
 	if errors.Is(err, io.EOF) {
 		err = nil
 	} else if err == nil {
 		all, err = filetext.ReadAll(filetext.Decode(raw))
-		mayBeOurs = mayBeOurs || readers.MayTake(all)
+		mayBeOurs = mayBeOurs || readers.MayTake(filetext.Legible(all))
 	}
 	c.mentionsPods = leftover.Mentions(all)
 	if !mayBeOurs && (err == nil || errors.Is(err, limits.FileSize)) {
@@ -199,6 +199,11 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 			c.places = yamljson.LatePlaces(source, c.documents)
 		}
 	}
+	parsed := len(c.documents)
+	c.documents, errs = yamljson.RefuseNoBreakSpaces(source, c.documents, errs)
+	if len(c.documents) < parsed {
+		c.places = nil
+	}
 	if objects, changed := manifest.Unwrap(c.documents); changed {
 		c.documents, c.places = objects, nil
 	}
@@ -206,7 +211,7 @@ func (d *deployer) parse(c *content, name string, from io.Reader, named bool) er
 	if c.isDump && !c.isHandWritten() {
 		d.tree.Protect(name, whyNotDump)
 	}
-	if len(errs) > 0 && (named || looksLikeOurs(source.Text)) {
+	if len(errs) > 0 && (named || looksLikeOurs(filetext.Legible(source.Text))) {
 		c.reportSyntax(source, errs, named)
 	} else if len(errs) > 0 {
 		c.listSyntax(source, errs)

@@ -72,7 +72,7 @@ func (d *deployer) textOf(root *input.Root) []byte {
 		for _, entry := range entries {
 			if name := path.Join(dir, entry.Name()); readers.KindOf(name) == input.RootUnit || strings.Contains(entry.Name(), ".tfvars") {
 				saved, _ := d.tree.Bytes(name)
-				text = append(append(text, filetext.DecodeBytes(saved)...), '\n')
+				text = append(append(text, filetext.Legible(filetext.DecodeBytes(saved))...), '\n')
 			}
 		}
 	}

@@ -56,13 +56,14 @@ func looksLikeOurs(text []byte) bool {
 
 func (c *content) reportSyntax(source *filetext.Source, errs []*yamljson.SyntaxError, named bool) {
 	c.isOurs = true
-	holdsProfiles := readers.MayHoldProfiles(source.Text) && (named || fargateText().Match(source.Text) || bytes.Contains(source.Text, []byte(`"selectors"`)))
+	text := filetext.Legible(source.Text)
+	holdsProfiles := readers.MayHoldProfiles(text) && (named || fargateText().Match(text) || bytes.Contains(text, []byte(`"selectors"`)))
 	if line := templateLine(source, errs[len(errs)-1]); line > 0 {
-		if why := isTemplate(source, line); holdsProfiles && fargateText().Match(source.Text) {
+		if why := isTemplate(source, line); holdsProfiles && fargateText().Match(text) {
 			c.MayHaveMore(why)
 		} else {
 			why.Missing = filledTemplates
-			namespaces := namespacesIn(source.Text)
+			namespaces := namespacesIn(text)
 			if slices.Contains(namespaces, policy.Value{}) {
 				namespaces = nil // a directive may add one
 			}
@@ -70,21 +71,21 @@ func (c *content) reportSyntax(source *filetext.Source, errs []*yamljson.SyntaxE
 		}
 		return
 	}
-	holdsSecret, isBinary := secretText().Match(source.Text), bytes.IndexByte(source.Text, 0) >= 0
+	holdsSecret, isBinary := secretText().Match(text), bytes.IndexByte(source.Text, 0) >= 0
 	// A cut-off list has no documents to show that it is a dump.
-	c.isDump = c.isDump || dumpText().Match(source.Text)
+	c.isDump = c.isDump || dumpText().Match(text)
 	for _, err := range errs {
 		problem := err.Problem()
 		if isBinary {
 			problem.Message, problem.Fix = "the file holds NUL bytes: it is binary, or UTF-16 with no byte-order mark", "save it as UTF-8"
 		}
-		if holdsSecret {
+		if holdsSecret || isBinary {
 			source.Hide(int(err.Span.Line), int(err.Span.Line)) // what does not parse may be its data
 		}
 		if err.Document == nil {
 			err.Document = source.Text
 		}
-		c.unparsed = append(c.unparsed, &Part{Result: input.Result{Problems: []policy.Problem{problem}}, Namespaces: namespacesIn(err.Document)})
+		c.unparsed = append(c.unparsed, &Part{Result: input.Result{Problems: []policy.Problem{problem}}, Namespaces: namespacesIn(filetext.Legible(err.Document))})
 	}
 	if holdsProfiles {
 		c.MayHaveMore(policy.Malformed)
