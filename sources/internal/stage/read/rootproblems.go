@@ -59,9 +59,26 @@ func (d *deployer) weighProblems(root *input.Root) {
 			why.Missing = filledTemplates
 		}
 		root.Found.Unresolved = slices.Concat(root.Found.Unresolved, templates)
+	case policy.Yes:
+		root.Found.Unchecked = slices.Concat(root.Found.Unchecked, unreadUnit(root, problems))
 	}
 	// These are settled, whichever cluster the root belongs to.
 	d.unit.RootProblems, root.Found.Problems = problems, nil
+}
+
+// unreadUnit lists a Terragrunt unit that does not parse. Its words cannot show that it is harmless, since its module holds the resources.
+func unreadUnit(root *input.Root, problems []policy.Problem) []*policy.Doubt {
+	for _, problem := range problems {
+		at := policy.Locate(problem.Origin)
+		isTerragrunt := strings.HasSuffix(strings.TrimSuffix(at.File, ".json"), ".hcl")
+		if problem.IsSyntax && isTerragrunt && len(root.Modules) == 0 {
+			return []*policy.Doubt{{
+				Kind: policy.Invalid, Ref: at.File, Origin: problem.Origin,
+				Cause: at.File + " does not parse, so what it deploys is not known", Remedy: "correct its syntax",
+			}}
+		}
+	}
+	return nil
 }
 
 // textOf returns the configuration and var files of a root and of its modules, without their comments.
