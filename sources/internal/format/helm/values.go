@@ -42,7 +42,9 @@ func ReadValueFiles(tree *filetext.Tree, release input.Release, result *input.Re
 			result.Problems = append(result.Problems, limits.DocumentValues.Problem(source.At(1, 0)))
 			return []*doctree.Node{doctree.NewUnknown(policy.Malformed, release.At)}
 		}
-		values = append(values, documents...)
+		for _, document := range documents {
+			values = append(values, result.Expect(document, "a values file", doctree.Map))
+		}
 		for _, err := range errs {
 			result.Problems = append(result.Problems, err.Problem())
 			values = append(values, doctree.NewUnknown(policy.Malformed, err.Span))

@@ -215,7 +215,8 @@ func (s *state) layer(entry, data *doctree.Node, isOptional bool) (layers []*doc
 		if fault != nil {
 			s.report(fault)
 		}
-		layers, isRead = append(layers, values), isRead && fault == nil
+		isMap := !s.found.Expect(values, "a values file", doctree.Map).Is(doctree.Unknown)
+		layers, isRead = append(layers, values), isRead && fault == nil && isMap
 	}
 	return layers, isRead
 }

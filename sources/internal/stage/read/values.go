@@ -37,7 +37,11 @@ func (f *Files) ParseValues(files, set, setString []string) (Values, error) {
 			return values, failure.Failf(failure.ErrMissing, "%s", failure.Unreadable(name, err).Cause)
 		}
 		documents, errs := yamljson.ParseYAML(source)
-		values.documents = append(values.documents, documents...)
+		var faults input.Result
+		for _, document := range documents {
+			values.documents = append(values.documents, faults.Expect(document, "a values file", doctree.Map))
+		}
+		values.Problems = append(values.Problems, faults.Problems...)
 		for _, err := range errs {
 			values.Problems = append(values.Problems, err.Problem())
 		}
