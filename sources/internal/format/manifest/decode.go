@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -54,7 +55,16 @@ func (r *reader) unmarshal(into any) error {
 	if r.tree != nil {
 		r.json = r.tree.AppendJSON(nil)
 	}
-	return json.Unmarshal(r.json, into, decodeOptions)
+	err := json.Unmarshal(r.json, into, decodeOptions)
+	if err == nil {
+		return nil
+	}
+	// kubectl reads 2.0 and writes 2, so the API server never sees the point.
+	resent := jsontext.Value(r.json).Clone()
+	if resent.Format(decodeOptions, jsontext.CanonicalizeRawFloats(true)) != nil {
+		return err
+	}
+	return json.Unmarshal(resent, into, decodeOptions)
 }
 
 // decode fills a Kubernetes type from the object, or records why it cannot.
