@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
 	"github.com/fargatelint/fargatelint/sources/internal/input"
@@ -155,6 +156,10 @@ func (s *set) readParameters(name string, git *doctree.Node) []parameters {
 	if source, err := s.tree.Source(name); err == nil && !s.stopped {
 		switch documents, errs := yamljson.ParseYAML(source); {
 		case len(errs) > 0:
+			s.result.Unchecked = append(s.result.Unchecked, &policy.Doubt{
+				Kind: policy.Invalid, Ref: name, Origin: errs[0].Span,
+				Cause: name + " gives no parameters to its ApplicationSet: " + errs[0].Error(), Remedy: "correct its syntax",
+			})
 		case len(documents) == 0:
 			return []parameters{newParameters()}
 		default:
