@@ -45,6 +45,11 @@ func (c *command) installIn(namespace string) {
 	if c.has("--post-renderer") {
 		in.lack("a post-renderer patches the release")
 	}
+	if c.isOn("--no-hooks") {
+		setting := doctree.NewString(cmp.Or(c.last("--no-hooks"), "true"), c.At)
+		c.Fill(setting)
+		in.release.Hooks = input.NoHooks(setting)
+	}
 	in.addSettings()
 	choices := in.valueFiles()
 
