@@ -18,20 +18,22 @@ import (
 var environmentCount = limits.Limit{Name: "environments", Max: 500, Unit: "var files or workspaces of one root"}
 
 // evaluateEnvironments returns a root once for each of its environments, or as it is if it has none.
-func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.Root {
+// It also returns a doubt for each var file that may be one more, and that was taken for an example.
+func evaluateEnvironments(files *loader, alone evaluated, opts Options) ([]input.Root, []*policy.Doubt) {
 	if !alone.isEvaluated {
-		return []input.Root{alone.Root}
+		return []input.Root{alone.Root}, nil
 	}
 	var nearby []string
 	if !namesVarFile(files, alone.Dir, opts) {
 		nearby = files.nearbyVarFiles(alone.Dir, opts.IsExcluded)
 	}
 	if len(nearby)+len(alone.workspaces) == 0 {
-		return []input.Root{alone.Root}
+		return []input.Root{alone.Root}, nil
 	}
 	probe := opts
 	probe.clustersOnly = true
 	needs := evaluate(files, alone.Dir, probe)
+	nearby, unread := files.setAsideExamples(alone.Dir, nearby, needs.variables, opts.Listed)
 	environments, maybeFiles := sortVarFiles(files, alone.Dir, nearby, needs.variables)
 	environments = withWorkspaces(environments, needs.workspaces)
 	environments = slices.DeleteFunc(environments, func(e policy.Environment) bool { return opts.Listed.isListed(alone.Dir, e) })
@@ -39,7 +41,7 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 		problem := environmentCount.Problem(policy.Location{File: alone.Dir})
 		problem.Fix = "choose one with --var-file or --workspace"
 		alone.Found.Problems = append(alone.Found.Problems, problem)
-		return []input.Root{alone.Root}
+		return []input.Root{alone.Root}, nil
 	}
 	if len(maybeFiles) > 0 {
 		opts.maybeFiles, opts.maybe = maybeFiles, &policy.Doubt{
@@ -76,6 +78,20 @@ func evaluateEnvironments(files *loader, alone evaluated, opts Options) []input.
 	}
 	for i := 0; opts.maybe != nil && i < len(roots); i++ {
 		roots[i].Found.Unresolved = append(roots[i].Found.Unresolved, opts.maybe)
+	}
+	if opts.Cluster != "" {
+		return roots, nil // the root is read again for what no configured cluster takes
+	}
+	return roots, unread
+}
+
+// withUnread gives some doubts to each environment of a root. If the configuration has taken them all, an empty one holds the doubts.
+func withUnread(dir string, roots []input.Root, unread []*policy.Doubt) []input.Root {
+	if len(roots) == 0 && len(unread) > 0 {
+		roots = []input.Root{{Dir: dir}}
+	}
+	for i := range roots {
+		roots[i].Found.Unchecked = slices.Concat(roots[i].Found.Unchecked, unread)
 	}
 	return roots
 }

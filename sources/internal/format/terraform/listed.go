@@ -28,6 +28,10 @@ func (l Listed) isListed(dir string, found policy.Environment) bool {
 	})
 }
 
+func (l Listed) hasVarFile(dir, name string) bool {
+	return slices.ContainsFunc(l[dir], func(listed policy.Environment) bool { return slices.Contains(listed.VarFiles, name) })
+}
+
 // isWorthAdding reports whether an environment that is not listed has something to check, and is no listed cluster by its name.
 func (l Listed) isWorthAdding(root input.Root) bool {
 	isItsCluster := func(listed policy.Environment) bool {

@@ -121,10 +121,11 @@ func Read(tree *filetext.Tree, dirs []string, opts Options) []*Reading {
 	among := fmt.Sprintf(" among %x", sha256.Sum256([]byte(strings.Join(dirs, "\x00")+states)))
 	evaluations := r.each("evaluate"+among, candidates, func(files *loader, reading *Reading) {
 		reading.alone = evaluate(files, reading.Dir, opts)
-		reading.Roots = evaluateEnvironments(files, reading.alone, opts)
+		roots, unread := evaluateEnvironments(files, reading.alone, opts)
 		if opts.Listed[reading.Dir] != nil {
-			reading.Roots = slices.DeleteFunc(reading.Roots, func(root input.Root) bool { return !opts.Listed.isWorthAdding(root) })
+			roots = slices.DeleteFunc(roots, func(root input.Root) bool { return !opts.Listed.isWorthAdding(root) })
 		}
+		reading.Roots = withUnread(reading.Dir, roots, unread)
 	})
 	byDir := map[string]*Reading{}
 	for _, reading := range evaluations {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/terraform/config"
 	"github.com/fargatelint/fargatelint/sources/internal/input/envname"
@@ -18,8 +19,11 @@ var (
 	// holdingDirs are those that hold the var files of several environments.
 	holdingDirs = []string{"envs", "env", "environments", "environment", "vars", "tfvars", "variables", "config", "configs", "workspaces", "stages"}
 	// layerWords name a file that goes with every environment.
-	layerWords   = []string{"common", "shared", "global", "globals", "default", "defaults", "base", "all", "secret", "secrets"}
-	exampleWords = []string{"example", "examples", "sample", "samples", "template", "tmpl", "dist", "fixtures", "tests", "testdata"}
+	layerWords = []string{"common", "shared", "global", "globals", "default", "defaults", "base", "all", "secret", "secrets"}
+	// exampleWords, anywhere in a path, keep a file from being an environment. exampleMarks and exampleDirs leave no doubt of that.
+	exampleWords = slices.Concat(exampleMarks, exampleDirs, []string{"dist"})
+	exampleMarks = []string{"example", "sample", "template", "tmpl"}
+	exampleDirs  = []string{"examples", "samples", "fixtures", "tests", "testdata"}
 	// plainWords say nothing of the environment, as in prod/main.tfvars or terraform.prod.tfvars.
 	plainWords = []string{"tfvars", "json", "terraform", "auto", "vars", "variables", "main", "env", "inputs"}
 )
@@ -84,8 +88,35 @@ func (l *loader) nearbyVarFiles(dir string, isExcluded func(name string) bool) [
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		isLoadedAnyway := path.Dir(name) == dir && isAutomatic(path.Base(name))
-		return isLoadedAnyway || hasAny(envname.Words(below(dir, name)), exampleWords) || isExcluded != nil && isLeftOut(name, dir, isExcluded)
+		return isLoadedAnyway || isExample(below(dir, name)) || isExcluded != nil && isLeftOut(name, dir, isExcluded)
 	})
+}
+
+// isExample reports whether a var file is plainly one, as prod.example.tfvars and tests/small.tfvars are.
+func isExample(name string) bool {
+	name = strings.ToLower(name)
+	return hasAny(strings.Split(path.Base(name), "."), exampleMarks) || hasAny(strings.Split(path.Dir(name), "/"), exampleDirs)
+}
+
+// setAsideExamples takes out the var files that may be examples, such as envs/sample-app/prod.tfvars.
+// It returns a doubt for each that sets a needed variable, since it may as well be an environment.
+func (l *loader) setAsideExamples(dir string, names []string, needed map[string]bool, listed Listed) (kept []string, unread []*policy.Doubt) {
+	for _, name := range names {
+		if !hasAny(envname.Words(below(dir, name)), exampleWords) {
+			kept = append(kept, name)
+			continue
+		}
+		if listed.hasVarFile(dir, name) || !setsAny(l.variables(name), func(variable string) bool { return needed[variable] }) {
+			continue
+		}
+		unread = append(unread, &policy.Doubt{
+			Kind: policy.Unused, Ref: name,
+			Cause:  name + " sets what a cluster or profile depends on, and is taken for an example by its name",
+			Remedy: "list it among a cluster's var-files in .fargatelint.yaml, or pass it with --var-file; if it is an example, exclude it",
+			Origin: policy.Location{File: name, Line: 1, Column: 1},
+		})
+	}
+	return kept, unread
 }
 
 // isForOtherRoot judges a file in a folder that several roots may share. It is another
