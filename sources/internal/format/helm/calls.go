@@ -133,7 +133,11 @@ func (t *trial) watch(name string, args []any, result any) (other any, picked bo
 		return nil, false
 	}
 	call := choice{unknown, fmt.Sprintf("%s %x", name, sha256.Sum256(fmt.Append(nil, args...)))}
-	t.suggest(call, other)
+	if _, isAnswer := other.(bool); isAnswer {
+		t.suggestSwitch(call, other)
+	} else {
+		t.suggest(call, other)
+	}
 	return other, t.picks[call] != ""
 }
 
@@ -168,12 +172,12 @@ func (t *trial) suggestFrom(name string, unknown int, others []any) {
 		switch other := other.(type) {
 		case string:
 			if name == "semverCompare" {
-				t.suggest(c, prefix+"0.0.1", prefix+"999.0.0")
+				t.suggestSwitch(c, prefix+"0.0.1", prefix+"999.0.0")
 			} else if isComparison(name) {
-				t.suggest(c, prefix+strings.TrimPrefix(other, prefix))
+				t.suggestSwitch(c, prefix+strings.TrimPrefix(other, prefix))
 			}
 		case bool:
-			t.suggest(c, true, false)
+			t.suggestSwitch(c, true, false)
 		case []any:
 			t.suggestFrom(name, unknown, other)
 		case map[string]any:

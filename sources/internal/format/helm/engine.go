@@ -93,6 +93,8 @@ type rendering struct {
 	// StandIns holds, for each choice that was met, the other values worth trying.
 	// It is empty for an unknown that could stand for too much to try.
 	StandIns map[choice][]string
+	// Switches holds those of them that may decide a branch.
+	Switches map[choice][]string
 	// Shortened holds the unknowns that are in a text which was cut to a length, as by trunc 63.
 	// A longer value than the stand-in may push out what follows it.
 	Shortened map[int]bool
@@ -132,7 +134,7 @@ func (result *rendering) render(r request) error {
 		return err
 	}
 	trial := newTrial(loaded, r.Picks)
-	result.StandIns, result.Shortened = trial.standIns, trial.shortened
+	result.StandIns, result.Switches, result.Shortened = trial.standIns, trial.switches, trial.shortened
 	trial.fillMap(values, defaults)
 	options := common.ReleaseOptions{
 		Name: trial.fillText(cmp.Or(r.Name, loaded.Name())), Namespace: trial.fillText(r.Namespace),

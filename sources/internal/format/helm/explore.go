@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fargatelint/fargatelint/policy"
@@ -38,6 +37,9 @@ type exploration struct {
 	untried  []attempt
 	met      map[choice][]string
 	outlines map[string]*outline
+	// switches holds the stand-ins to combine, and tried the picks that have been compared.
+	switches map[choice][]string
+	tried    map[string]bool
 
 	// base is the first choice of stand-ins that renders, and first is its output.
 	base  picks
@@ -116,8 +118,7 @@ type attempt struct {
 
 // learn queues the stand-ins that a rendering is the first to suggest.
 func (x *exploration) learn(suggested map[choice][]string, chosen picks) {
-	inOrder := func(a, b choice) int { return cmp.Or(a.Unknown-b.Unknown, strings.Compare(a.Call, b.Call)) }
-	for _, c := range slices.SortedFunc(maps.Keys(suggested), inOrder) {
+	for _, c := range slices.SortedFunc(maps.Keys(suggested), compareChoices) {
 		known := x.met[c]
 		for _, standIn := range suggested[c] {
 			if !slices.Contains(known, standIn) && standIn != chosen[c] {
@@ -143,6 +144,8 @@ func (x *exploration) start(ctx context.Context) error {
 			x.untried, x.met = nil, map[choice][]string{}
 			x.learn(earlier, x.base)
 			x.learn(x.first.StandIns, x.base)
+			x.switches, x.tried = map[choice][]string{}, map[string]bool{fmt.Sprint(x.base): true}
+			x.learnSwitches(x.first.Switches)
 			return nil
 		}
 		if _, refused := errors.AsType[refusal](err); !refused {
@@ -214,6 +217,8 @@ func isEmpty(standIn string) bool {
 func (x *exploration) compare(ctx context.Context, chosen picks, why *policy.Doubt) bool {
 	output, changed, err := x.try(ctx, x.request, chosen, x.first.Templates)
 	x.learn(output.StandIns, chosen)
+	x.learnSwitches(output.Switches)
+	x.tried[fmt.Sprint(chosen)] = true
 	if err != nil {
 		return false
 	}

@@ -72,6 +72,9 @@ func Render(ctx context.Context, tree *filetext.Tree, release input.Release) inp
 		result.Workloads = append(result.Workloads, workload)
 		return result
 	}
+	if !x.combine(limited) {
+		result.Unchecked = append(result.Unchecked, untriedCombinations(cmp.Or(release.Origin, x.chart.title()), release.At))
+	}
 	x.report(release, &result)
 	return result
 }

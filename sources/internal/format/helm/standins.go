@@ -27,6 +27,8 @@ type trial struct {
 	picks    picks
 	prefixes map[int]string
 	standIns map[choice][]string
+	// switches holds those of the stand-ins that may decide a branch.
+	switches map[choice][]string
 	// numbers holds the unknowns whose [numberMarker] may be in use.
 	numbers map[int]bool
 	// shortened holds the unknowns that are in a text which was cut to a length.
@@ -34,14 +36,19 @@ type trial struct {
 }
 
 func newTrial(c *chart.Chart, chosen picks) *trial {
-	return &trial{chart: c, picks: chosen, prefixes: map[int]string{}, standIns: map[choice][]string{}, numbers: map[int]bool{}, shortened: map[int]bool{}}
+	return &trial{
+		chart: c, picks: chosen, prefixes: map[int]string{}, standIns: map[choice][]string{}, switches: map[choice][]string{},
+		numbers: map[int]bool{}, shortened: map[int]bool{},
+	}
 }
 
-func (t *trial) suggest(c choice, values ...any) {
+func (t *trial) suggest(c choice, values ...any) { addStandIns(t.standIns, c, values) }
+
+func addStandIns(to map[choice][]string, c choice, values []any) {
 	for _, value := range values {
 		text, err := json.Marshal(value)
-		if err == nil && !slices.Contains(t.standIns[c], string(text)) {
-			t.standIns[c] = append(t.standIns[c], string(text))
+		if err == nil && !slices.Contains(to[c], string(text)) {
+			to[c] = append(to[c], string(text))
 		}
 	}
 }
@@ -109,17 +116,22 @@ func (t *trial) standIn(unknown int, prefix, key string, byDefault any) any {
 	}
 	switch byDefault := byDefault.(type) {
 	case bool:
-		return t.choose(unknown, true, false)
+		t.suggestSwitch(choice{Unknown: unknown}, false)
+		return t.choose(unknown, true)
 	case float64:
 		t.numbers[unknown] = true
+		t.switchIfTested(unknown, key, 0)
 		return t.choose(unknown, 1.0, numberMarker(unknown), byDefault, 0)
 	case []any:
+		t.switchIfTested(unknown, key, []any{first})
 		return t.choose(unknown, []any{}, []any{first}, []any{map[string]any{first: first}})
 	case map[string]any:
 		return t.moreMembers(unknown, key, byDefault)
 	case string:
+		t.switchIfTested(unknown, key, "")
 		return t.choose(unknown, first, second, byDefault, "")
 	}
+	t.switchIfTested(unknown, key, "")
 	return t.choose(unknown, first, second, "")
 }
 
@@ -131,6 +143,7 @@ func (t *trial) moreMembers(unknown int, key string, defaults map[string]any) ma
 		t.standIns[choice{Unknown: unknown}] = nil
 		return map[string]any{}
 	}
+	t.switchIfTested(unknown, key, map[string]any{})
 	members, _ := t.choose(unknown, map[string]any{holes.Marker(unknown): holes.Marker(unknown)}, map[string]any{}).(map[string]any)
 	return members
 }
