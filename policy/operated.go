@@ -14,6 +14,8 @@ type Operated struct {
 
 	// Needs is set if their containers are written in another resource.
 	Needs *Need
+	// Helpers are the other pods that come with these, and that are not checked.
+	Helpers []Helper
 
 	// LabelsAt and AnnotationsAt lead from the resource to the maps that only these pods get. They are nil if there is none.
 	LabelsAt, AnnotationsAt []string
@@ -24,6 +26,13 @@ type Operated struct {
 	KeepsFinished string
 	// TTLAt leads to the field that takes the seconds until then, or is nil.
 	TTLAt []string
+}
+
+// A Helper is a sort of pod that an operator makes besides those that a resource describes, such as the listener of some runners.
+type Helper struct {
+	Why *Doubt
+	// IsElsewhere is set if it runs in the operator's namespace, which is not known, and not in the resource's.
+	IsElsewhere bool
 }
 
 // A Need is a resource that another one refers to, as a TaskRun does to its Task.

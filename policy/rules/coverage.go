@@ -216,6 +216,20 @@ func (c *coverage) addWorkloads(cluster *policy.Cluster) {
 				c.add(entry, w.Digest)
 			}
 		}
+		c.addHelpers(cluster, w)
+	}
+}
+
+// addHelpers adds the pods that come with a workload's, if a profile could match their namespace.
+func (c *coverage) addHelpers(cluster *policy.Cluster, w *policy.Workload) {
+	for _, helper := range w.Operator().Helpers {
+		namespaces := []policy.Value{w.Namespace}
+		if helper.IsElsewhere {
+			namespaces = nil
+		}
+		if mayMatch(cluster, namespaces) && !w.Doubts.Has(policy.SetAside) {
+			c.add(Unchecked{Why: helper.Why, Subject: w.Subject(), Clusters: []*policy.Cluster{cluster}, MayMatch: true}, w.Digest)
+		}
 	}
 }
 

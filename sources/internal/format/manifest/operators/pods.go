@@ -123,7 +123,7 @@ func (s scope) pods() (Pods, bool) {
 			Part: s.attribute("part").Value().String(), Completes: s.holds("completes"), IsDaemon: s.holds("daemon"),
 			LabelsAt: s.pathOf("labels_at"), AnnotationsAt: s.pathOf("annotations_at"), UnsafeEdits: s.holds("unsafe_edits"),
 			KeepsFinished: s.attribute("keeps_finished").Scalar(), TTLAt: s.pathOf("ttl_at"),
-			Needs: s.needs(),
+			Needs: s.needs(), Helpers: s.helpers(),
 		},
 		Replicas: s.count("replicas"), OpenLabels: s.holds("open_labels"), Finished: s.holds("finished"),
 		Unprivilege: s.attribute("unprivilege"),
@@ -173,6 +173,25 @@ func (s scope) needs() *policy.Need {
 		Remedy: "put it in the inputs, in this namespace and with the labels that select these pods; or check the running pods",
 	}
 	return need
+}
+
+func (s scope) helpers() (helpers []policy.Helper) {
+	for _, helper := range s.attribute("helpers").Items() {
+		if truthOf(helper.Get("when")).answer == policy.No {
+			continue
+		}
+		what := "the " + helper.Scalar("what") + " of " + s.title()
+		why := &policy.Doubt{
+			Kind: policy.NotEvaluated, Ref: what, Origin: s.Root.Get("metadata", "name"),
+			Cause:  s.title() + " also makes " + helper.Scalar("what") + ", which are not worked out from it",
+			Remedy: "check them in a cluster: fargatelint check . --live",
+		}
+		if optOut := helper.Scalar("opt_out"); optOut != "" {
+			why.Remedy += "; or keep them on nodes with the annotation " + policy.ComputeType + ": ec2 in " + optOut
+		}
+		helpers = append(helpers, policy.Helper{Why: why, IsElsewhere: helper.Scalar("elsewhere") == "true"})
+	}
+	return helpers
 }
 
 // place returns the field that "at" names, or the nearest above it that is written.

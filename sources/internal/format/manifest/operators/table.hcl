@@ -15,6 +15,8 @@
 #   claims          claim templates, as in a StatefulSet
 #   open_labels     true if whatever starts the pods can give them more labels
 #   needs           {kind, name} of another resource that holds the containers
+#   helpers         a list of {what, when}: other pods that come with these, and that are only listed as not checked.
+#                   elsewhere is true if they run in the operator's namespace; opt_out names a field for their annotations
 #   replicas        the number of pods; or least and most, for a range. Left out, it is not known
 #   completes       true if the pods run to completion; finished, if they have
 #   daemon          true if there is one on each node
@@ -445,6 +447,10 @@ operator "Tekton" {
   completes   = true
   finished    = object.status.completionTime != null
 
+  # A run with a claim among its workspaces has a pod that draws its tasks to one node.
+  shared_claims = [for w in object.spec.workspaces : w if w.persistentVolumeClaim != null || w.volumeClaimTemplate != null]
+  helpers       = [{ what = "affinity assistant pods", when = kind == "PipelineRun" && !finished && shared_claims[0] != null }]
+
   pipeline        = kind == "Pipeline" ? object.spec : object.spec.pipelineSpec
   pipeline_pod    = first(object.spec.taskRunTemplate.podTemplate, object.spec.podTemplate)
   pipeline_labels = {
@@ -532,6 +538,15 @@ operator "GitHub runner scale sets" {
       at,
       { metadata = { labels = { actions-ephemeral-runner = "True", pod-template-hash = generated } } },
     )
+    # The hooks of the kubernetes mode make a pod for each job.
+    hooks = [for c in at.spec.containers : c if contains([for v in c.env : v.name], "ACTIONS_RUNNER_CONTAINER_HOOKS")]
+    helpers = [
+      { what = "job pods", when = hooks[0] != null },
+      {
+        what      = "listener pods", when = object.spec.listenerTemplate.metadata.annotations["eks.amazonaws.com/compute-type"] != "ec2"
+        elsewhere = true, opt_out = "listenerTemplate"
+      },
+    ]
     least          = first(object.spec.minRunners, 0)
     most           = object.spec.maxRunners
     labels_at      = at.metadata.labels
@@ -563,7 +578,8 @@ operator "GitHub runners" {
     docker = merge({ name = "docker", resources = spec.dockerdContainerResources }, written_docker, {
       securityContext = adds_privilege ? { privileged = from(first(config.dockerEnabled, config), true) } : null
     })
-    work = config.workVolumeClaimTemplate
+    work    = config.workVolumeClaimTemplate
+    helpers = [{ what = "job pods", when = !has_docker }]
     template = {
       metadata = merge(at.metadata, { labels = {
         "actions-runner"                                      = ""
