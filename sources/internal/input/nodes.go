@@ -11,6 +11,8 @@ const (
 	NodeGroupSign SignKind = iota
 	AutoModeSign
 	KarpenterSign
+	// NodeRoleSign is a role for nodes, which may be those of Karpenter.
+	NodeRoleSign
 	// UnreadSign is something unread that is given the cluster, and so may add nodes to it.
 	UnreadSign
 )

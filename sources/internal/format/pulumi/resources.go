@@ -28,6 +28,16 @@ func (res resource) isCluster() bool {
 	return res.state.Scalar("type") == "aws:eks/cluster:Cluster" || res.state.Scalar("type") == "aws-native:eks:Cluster"
 }
 
+// grantsNodePolicy reports whether it is a role, or an attachment to one, with the policy that nodes need.
+func (res resource) grantsNodePolicy() (found bool) {
+	kind, inputs := res.state.Scalar("type"), res.state.Get("inputs")
+	isOfIAM := strings.HasPrefix(kind, "aws:iam/") || strings.HasPrefix(kind, "aws-native:iam:")
+	if isOfIAM && inputs != nil {
+		inputs.Walk(func(n *doctree.Node) { found = found || strings.Contains(n.Text, "AmazonEKSWorkerNode") })
+	}
+	return found
+}
+
 // nodeMakers are the types that give a cluster nodes. The eks package makes its own with a CloudFormation stack.
 var nodeMakers = []string{
 	"aws:eks/nodeGroup:NodeGroup", "aws-native:eks:Nodegroup", "aws:autoscaling/group:Group", "aws-native:autoscaling:AutoScalingGroup", "aws:cloudformation/stack:Stack",
@@ -58,6 +68,8 @@ func (r *reader) addAll(resources []resource) {
 			r.addProfile(res, "subnets", input.SelectorKeys{Namespace: "namespace", Labels: "labels", Key: "key", Value: "value"})
 		case slices.Contains(nodeMakers, kind):
 			r.NodeSigns = append(r.NodeSigns, input.NodeSign{Kind: input.NodeGroupSign})
+		case res.grantsNodePolicy():
+			r.NodeSigns = append(r.NodeSigns, input.NodeSign{Kind: input.NodeRoleSign})
 		case kinds.InPulumi(kind) != nil:
 			arguments := r.arguments(res)
 			object := kinds.InPulumi(kind).Object(policy.Meta{Source: arguments}, nil, func(name string) *doctree.Node { return arguments.Get(kinds.CamelCase(name)) })

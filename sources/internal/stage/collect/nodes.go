@@ -42,8 +42,8 @@ func (c *collector) mayBeMeant(d *assign.Deployment, ref input.ClusterRef) []*gr
 
 // evidence is all that the inputs show of one cluster's nodes.
 type evidence struct {
-	hasGroup, hasAutoMode, hasKarpenter bool
-	unread                              *policy.Doubt
+	hasGroup, hasAutoMode, hasKarpenter, hasNodeRole bool
+	unread                                           *policy.Doubt
 }
 
 // nodesOf works out what could run a pod that no profile takes. What the user says stands.
@@ -64,7 +64,7 @@ func (c *collector) nodesOf(from *group.Cluster, cluster *policy.Cluster) policy
 		if seen.unread != nil || c.unreadSource(cluster) != nil {
 			nodes.Kind = policy.SomeNodes
 		}
-	case slices.ContainsFunc(cluster.Objects, showsNodeRole):
+	case seen.hasNodeRole || slices.ContainsFunc(cluster.Objects, showsNodeRole):
 		nodes.Kind = policy.SomeNodes // only now, since Karpenter's nodes have a role too
 	default:
 		nodes.Kind, nodes.Unread = policy.NoNodesInferred, cmp.Or(seen.unread, c.unreadSource(cluster))
@@ -87,6 +87,7 @@ func (e *evidence) addSigns(signs []input.NodeSign) {
 		e.hasGroup = e.hasGroup || sign.Kind == input.NodeGroupSign
 		e.hasAutoMode = e.hasAutoMode || sign.Kind == input.AutoModeSign
 		e.hasKarpenter = e.hasKarpenter || sign.Kind == input.KarpenterSign
+		e.hasNodeRole = e.hasNodeRole || sign.Kind == input.NodeRoleSign
 		e.unread = cmp.Or(e.unread, sign.Why)
 	}
 }
