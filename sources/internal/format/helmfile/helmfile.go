@@ -61,7 +61,7 @@ type reader struct {
 
 func read(tree *filetext.Tree, name string) (input.Result, bool) {
 	source, err := tree.Source(name)
-	if err != nil || !helmfileText().Match(source.Text) {
+	if err != nil || !helmfileText().Match(filetext.Legible(source.Text)) {
 		return input.Result{}, false
 	}
 	// A first pass finds the names of the environments. It fails where the default one lacks a value.

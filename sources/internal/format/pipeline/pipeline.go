@@ -70,7 +70,7 @@ func mentionsTool(tree *filetext.Tree, name string) bool {
 		return false
 	}
 	saved, _ := tree.Bytes(name) // what cannot be read shows no deploy
-	text := bytes.ToLower(filetext.DecodeBytes(saved))
+	text := bytes.ToLower(filetext.Legible(filetext.DecodeBytes(saved)))
 	return slices.ContainsFunc([]string{"helm", "kubectl", "eksctl", "create-fargate-profile", "create-nodegroup"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
@@ -107,7 +107,7 @@ func (r *reader) run(sh *shell.Shell, script shell.Script) {
 // since it may be sound in another shell, or once a template is filled in.
 func (r *reader) unread(text string, err *shell.Error) {
 	name := r.source.File
-	text = strings.ReplaceAll(text, "\\\n", " ")
+	text = strings.ReplaceAll(string(filetext.Legible([]byte(text))), "\\\n", " ")
 	why := policy.Doubt{Kind: policy.Invalid, Ref: name, Cause: name + " does not parse, so its commands are not followed", Remedy: "correct its syntax", Origin: err.At}
 	if err.Limit.Max > 0 {
 		why.Kind, why.Cause, why.Remedy = policy.PastLimit, name+" is not followed: "+err.Limit.Error(), "make it smaller"

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fargatelint/fargatelint/sources/internal/document/doctree"
 	"github.com/fargatelint/fargatelint/sources/internal/document/yamljson"
-	"github.com/fargatelint/fargatelint/sources/internal/files/filetext"
 	"github.com/fargatelint/fargatelint/sources/internal/format/pipeline/shell"
 	"github.com/fargatelint/fargatelint/sources/internal/limits"
 	"github.com/fargatelint/fargatelint/sources/internal/limits/lazy"
@@ -19,7 +18,7 @@ func (r *reader) document() *doctree.Node {
 	documents, errs = yamljson.RefuseNoBreakSpaces(r.source, documents, errs)
 	if len(errs) > 0 {
 		limit, _ := errors.AsType[limits.Limit](errs[0])
-		r.unread(string(filetext.Legible(r.source.Text)), &shell.Error{Limit: limit, At: errs[0].Span})
+		r.unread(string(r.source.Text), &shell.Error{Limit: limit, At: errs[0].Span})
 		return nil
 	}
 	if len(documents) == 0 {
