@@ -89,8 +89,8 @@ func (x *exploration) combine(ctx context.Context) bool {
 		if len(all) == 0 {
 			return true
 		}
-		for _, next := range all {
-			if x.trials >= maxTrials || ctx.Err() != nil {
+		for i, next := range all {
+			if !x.canAfford(ctx, len(all)-i) {
 				return false
 			}
 			x.compare(ctx, next.picks, x.values.unknowns[next.added.Unknown])
