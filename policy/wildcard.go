@@ -10,10 +10,14 @@ import (
 // characters, ? is exactly one, and nothing else is special. It takes time
 // proportional to the product of their lengths at worst.
 func MatchWildcard(pattern, text string) bool {
-	if !hasWildcard(pattern) {
-		return pattern == text
+	// Most patterns are told from most texts within a few bytes.
+	p := 0
+	for ; p < len(pattern) && pattern[p] != '*' && pattern[p] != '?'; p++ {
+		if p == len(text) || pattern[p] != text[p] {
+			return false
+		}
 	}
-	p, t := 0, 0
+	t := p
 	afterStar, retry := -1, 0
 	for t < len(text) {
 		_, width := utf8.DecodeRuneInString(text[t:])

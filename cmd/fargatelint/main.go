@@ -18,7 +18,7 @@ var version string
 var ballast []byte
 
 func main() {
-	ballast = make([]byte, 48<<20)
+	ballast = make([]byte, 64<<20)
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}

@@ -42,23 +42,27 @@ func againstActionlint(string) {
 	fmt.Printf("| One workflow, and `examples/passing` | %s | %s | %.1f times |\n\n", theirs, ours, ours.took.Seconds()/theirs.took.Seconds())
 }
 
-func againstConftest(dir string) {
+func againstConftest(work string) {
 	policy, err := filepath.Abs("testdata/bench/baseline.rego")
 	must(err)
-	writeProfiles(dir, "team-0-*")
-	writeJSONDump(filepath.Join(dir, "pods.json"), 10_000)
-	writeManifests(dir, 5_000)
+	// Each has a repository of its own, since the edits in a JSON report are judged by all that one holds.
+	dirs := map[string]string{"pods.json": filepath.Join(work, "dump"), "k8s": filepath.Join(work, "manifests")}
+	for _, dir := range dirs {
+		writeProfiles(dir, "team-0-*")
+	}
+	writeJSONDump(filepath.Join(dirs["pods.json"], "pods.json"), 10_000)
+	writeManifests(dirs["k8s"], 5_000)
 
 	fmt.Println("| Work | conftest | fargatelint | Faster | Less memory | Both find |\n|---|---|---|---|---|---|")
 	compare := func(work, path, format string, check func(theirs []byte) string) {
-		theirs, ours := alternate(5, 5,
-			job{dir, 1, []string{"conftest", "test", "--combine", "--output", "json", "--policy", policy, "infra/main.tf", path}},
-			job{dir, findings, []string{fargatelint, "check", "--format", format, "infra", path}})
+		theirs, ours := alternate(3, 5,
+			job{dirs[path], 1, []string{"conftest", "test", "--combine", "--output", "json", "--policy", policy, "infra/main.tf", path}},
+			job{dirs[path], findings, []string{fargatelint, "check", "--format", format, "infra", path}})
 		fmt.Printf("| %s | %s | %s | %.0f times | %.0f times | %s |\n", work, theirs, ours,
 			theirs.took.Seconds()/ours.took.Seconds(), theirs.megabytes/ours.megabytes, check(theirs.output))
 	}
 	asJSON := func(command, path string) []byte {
-		return job{dir, findings, []string{fargatelint, command, "--format", "json", "infra", path}}.run().output
+		return job{dirs[path], findings, []string{fargatelint, command, "--format", "json", "infra", path}}.run().output
 	}
 	sameGaps := func(theirs []byte) string {
 		return agree("gap pods", gapPods(asJSON("census", "pods.json")), conftestSubjects(theirs, "missing-profile-label"))
@@ -66,7 +70,7 @@ func againstConftest(dir string) {
 	sameConflicts := func(theirs []byte) string {
 		return agree("conflicts", conflicts(asJSON("check", "k8s")), conftestSubjects(theirs, "multi-profile"))
 	}
-	compare("A dump of 10,000 pods"+sizeOf(dir, "pods.json"), "pods.json", "json", sameGaps)
+	compare("A dump of 10,000 pods"+sizeOf(dirs["pods.json"], "pods.json"), "pods.json", "json", sameGaps)
 	compare("5,000 manifest files", "k8s", "json", sameConflicts)
 	// JSON holds the edits of "fix", which cost a second check of the edited input.
 	compare("The same, with a text report", "k8s", "text", sameConflicts)

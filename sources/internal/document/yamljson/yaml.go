@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"slices"
@@ -120,9 +119,9 @@ func (c *yamlConverter) parse(text []byte) (*doctree.Node, *SyntaxError) {
 		return nil, pastLimit(limits.DocumentValues, start)
 	}
 	var document yaml.Node
-	err := yaml.NewDecoder(bytes.NewReader(text)).Decode(&document)
+	err := yaml.Unmarshal(text, &document)
 	switch {
-	case errors.Is(err, io.EOF):
+	case err == nil && document.IsZero():
 		return nil, nil
 	case err == nil:
 		return c.convert(document.Content[0], 0)

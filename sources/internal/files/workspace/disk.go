@@ -54,6 +54,11 @@ func (d *Disk) Name(absolute string) string {
 	} else if actual, err := filepath.EvalSymlinks(absolute); err == nil && actual == d.Root {
 		absolute = actual
 	}
+	return d.nameOfReal(absolute)
+}
+
+// nameOfReal is [Disk.Name] for a path whose links have been followed.
+func (d *Disk) nameOfReal(absolute string) string {
 	if relative, err := filepath.Rel(d.Root, absolute); err == nil && (within(absolute, d.Root) || !within(absolute, "/dev")) {
 		return filepath.ToSlash(relative)
 	}
@@ -185,5 +190,5 @@ func (d *Disk) Resolve(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return d.Name(actual), nil
+	return d.nameOfReal(actual), nil
 }

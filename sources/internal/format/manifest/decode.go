@@ -53,7 +53,7 @@ func isHuge(text []byte) bool {
 // unmarshal decodes the object into what a pointer leads to.
 func (r *reader) unmarshal(into any) error {
 	if r.tree != nil {
-		r.json = r.tree.AppendJSON(nil)
+		r.json = r.tree.AppendJSON(make([]byte, 0, 1<<10))
 	}
 	err := json.Unmarshal(r.json, into, decodeOptions)
 	if err == nil {

@@ -37,6 +37,8 @@ type projects struct {
 	withOtherCloud map[string]bool
 	// services holds, for each directory, the folders in it that are named for their workloads.
 	services map[string]map[string]bool
+	// samples holds the answers of [projects.isSample], since many units share a folder.
+	samples map[string]bool
 }
 
 func findProjects(g *group.Grouping) (found projects) {
@@ -49,7 +51,7 @@ func findProjects(g *group.Grouping) (found projects) {
 			declares[u] = true
 		}
 	}
-	found = projects{named: g.Options.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}, services: map[string]map[string]bool{}}
+	found = projects{named: g.Options.Paths, withWorkloads: map[string]bool{}, withEnvironments: map[string]bool{}, withOtherCloud: map[string]bool{}, services: map[string]map[string]bool{}, samples: map[string]bool{}}
 	for _, c := range g.Foreign {
 		for dir := c.Units[0].Dir(); !found.withOtherCloud[dir]; dir = path.Dir(dir) {
 			found.withOtherCloud[dir] = true
@@ -124,10 +126,14 @@ func (p projects) between(dir, shared string) (dirs []string) {
 // isSample goes by a folder's name, unless the structure says otherwise. A folder that is named
 // for its workload, as a folder beside it is, is a service: services/archive, beside services/orders.
 func (p projects) isSample(dir string) bool {
+	if isSample, isKnown := p.samples[dir]; isKnown {
+		return isSample
+	}
 	parent := path.Dir(dir)
 	isEnvironment := p.withEnvironments[parent] || slices.Contains([]string{"overlays", "envs", "env", "environments", "clusters"}, path.Base(parent))
 	isService := p.services[parent][dir] && (len(p.services[parent]) > 1 || appsDir().MatchString(path.Base(parent)))
-	return !isService && (sampleDir().MatchString(path.Base(dir)) || path.Base(dir) == "test" && !isEnvironment)
+	p.samples[dir] = !isService && (sampleDir().MatchString(path.Base(dir)) || path.Base(dir) == "test" && !isEnvironment)
+	return p.samples[dir]
 }
 
 // noteServices records each folder above a unit that is named for one of its workloads, or for the namespace of one.
