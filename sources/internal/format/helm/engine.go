@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,7 +13,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/strvals"
@@ -167,17 +165,6 @@ func (result *rendering) render(r request) error {
 		return withoutValues(err, loaded, top["Values"])
 	}
 	return nil
-}
-
-func (r request) load() (*chart.Chart, error) {
-	if r.Archive != nil {
-		return loader.LoadArchive(bytes.NewReader(r.Archive))
-	}
-	loaded, err := loader.LoadFiles(r.Files)
-	if err != nil {
-		return nil, r.loadError(err)
-	}
-	return loaded, nil
 }
 
 func (r request) capabilities() (*common.Capabilities, error) {
