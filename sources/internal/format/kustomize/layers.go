@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,16 @@ type layer struct {
 	replacements []*doctree.Node
 	// doubt is set if the layer would have done more than we could.
 	doubt *policy.Doubt
+	// reachesAll is set for the kustomization that is being built, which needs no mark.
+	reachesAll bool
+}
+
+// tracedSettings are the fields of a kustomization that [tracer.traceSettings] follows.
+var tracedSettings = []string{"namespace", "labels", "commonLabels", "commonAnnotations", "replicas"}
+
+// isIdle reports whether a kustomization sets no field that is traced, as with a base that only lists its resources.
+func (l *layer) isIdle() bool {
+	return l.doubt == nil && len(l.replacements) == 0 && len(fields(l.settings, tracedSettings...)) == 0
 }
 
 // addLayer returns the layer's mark.
@@ -74,11 +83,10 @@ func takeMarks(object *doctree.Node) map[int]string {
 func (p *plan) place(object *doctree.Node, marks map[int]string, fallback filetext.Span) (doubt *policy.Doubt) {
 	object.Walk(func(n *doctree.Node) { n.Span = filetext.Span{} })
 	t := tracer{object: object, explained: map[*doctree.Node]bool{}}
-	for _, index := range slices.Sorted(maps.Keys(marks)) {
-		if index >= len(p.layers) {
-			break
+	for index, l := range p.layers {
+		if _, isMarked := marks[index]; !isMarked && !l.reachesAll {
+			continue
 		}
-		l := p.layers[index]
 		doubt = cmp.Or(doubt, l.doubt)
 		for _, written := range l.objects[marks[index]] {
 			t.traceObject(written, l.isBase)

@@ -49,11 +49,20 @@ func (s *scope) rewrite(k *doctree.Node) string {
 	own.replacements = s.replacements(entries(k, "replacements"))
 	transformers = append(transformers, replacementTransformers(own.replacements)...)
 	transformers = append(transformers, s.transformers(entries(k, "transformers"))...)
-	transformers = append(transformers, marker(mark))
 	own.doubt = s.doubt
+	// A mark costs as much as any other transformer, so it is left only where it tells something.
+	own.reachesAll = len(s.above) == 1
+	if !own.reachesAll && !own.isIdle() {
+		transformers = append(transformers, marker(mark))
+	}
 
 	name := s.newName(k.Span)
-	members = append(members, newList("transformers", []*doctree.Node{s.addConfigs(transformers, k.Span)}))
+	// The list is written even if it is empty, since the library refuses a kustomization with no fields.
+	configs := &doctree.Node{Kind: doctree.List, Key: "transformers"}
+	if len(transformers) > 0 {
+		configs.Children = []*doctree.Node{s.addConfigs(transformers, k.Span)}
+	}
+	members = append(members, configs)
 	s.write(name+"/kustomization.yaml", newMap(members...).AppendJSON(nil), "")
 	return name
 }
