@@ -19,7 +19,7 @@ func run(base, inventory *policy.Inventory, opts Options, changes []policy.Chang
 			rule.checkInputs(whole)
 		}
 	})
-	findings := whole.findings
+	found := [][]Finding{whole.findings}
 
 	for i := range changes {
 		s := &scope{Options: opts, inventory: inventory, cluster: changes[i].After}
@@ -28,18 +28,18 @@ func run(base, inventory *policy.Inventory, opts Options, changes []policy.Chang
 				rule.checkChange(s, &changes[i])
 			}
 		})
-		findings = append(findings, acrossReplicas(s.findings)...)
+		found = append(found, acrossReplicas(s.findings))
 	}
 
 	// With no profile at all the run fails as a whole, and a finding for each pinned pod would mislead.
 	if inventory.ProfileCount() > 0 || changes != nil || hasMoreProfiles(inventory) {
 		for _, cluster := range inventory.Clusters {
-			findings = append(findings, checkCluster(inventory, cluster, opts, addedProfiles(changes, cluster))...)
+			found = append(found, checkCluster(inventory, cluster, opts, addedProfiles(changes, cluster)))
 		}
 	} else {
-		findings = append(findings, checkRefusals(inventory, opts)...)
+		found = append(found, checkRefusals(inventory, opts))
 	}
-	return acrossClusters(dropRepeatedHits(findings), inventory)
+	return acrossClusters(dropRepeatedHits(slices.Concat(found...)), inventory)
 }
 
 // checkRefusals reports the pods that Fargate's scheduler has refused, which takes no profile.
@@ -60,6 +60,7 @@ func hasMoreProfiles(inventory *policy.Inventory) bool {
 func checkCluster(inventory *policy.Inventory, cluster *policy.Cluster, opts Options, added map[*policy.Profile]bool) []Finding {
 	s := newClusterScope(inventory, cluster, opts)
 	s.added = added
+	s.findings = make([]Finding, 0, len(s.workloads)) // most get one, which says where they run
 	s.apply(func(rule *Rule) {
 		if rule.checkCluster != nil {
 			rule.checkCluster(s)

@@ -75,16 +75,17 @@ func checkInjectedSidecar(s *scope, p *placed) {
 		_, offByLabel := findSwitch(own, mesh.podOff, policy.Maybe)
 		_, offByAnnotation := findSwitch(p.Pod.Annotations, mesh.podOff, policy.Maybe)
 		key, on := findSwitch(own, mesh.podOn, policy.Yes)
-		source, path := p.Source, append(slices.Clip(p.Pod.Path), "metadata", mesh.by+"s", key)
+		source, template := p.Source, p.Pod.Path
 		for _, namespace := range s.objects.namespacesOf(p.Workload) {
 			if _, overruled := findSwitch(labelsOf(namespace), mesh.namespaceOverrule, policy.Maybe); overruled {
 				offByLabel = true
 			}
-			if key, found := findSwitch(switches(labelsOf(namespace), annotationsOf(namespace)), mesh.namespaceOn, policy.Yes); found && !on {
-				on, source, path = true, namespace.Source, []string{"metadata", mesh.by + "s", key}
+			if namespaceKey, found := findSwitch(switches(labelsOf(namespace), annotationsOf(namespace)), mesh.namespaceOn, policy.Yes); found && !on {
+				on, source, template, key = true, namespace.Source, nil, namespaceKey
 			}
 		}
 		if on && !offByLabel && !offByAnnotation {
+			path := append(slices.Clip(template), "metadata", mesh.by+"s", key)
 			s.reportOnFargate(p, Finding{
 				cause:   mesh.name,
 				Message: "will stay Pending once " + mesh.name + " injects its init container: Fargate refuses the capability NET_ADMIN",

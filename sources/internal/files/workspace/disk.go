@@ -34,11 +34,10 @@ type Disk struct {
 
 	allowed []string
 	// streams are the named pipes and devices, which are opened as they were named.
-	streams map[string]string
-	dirs    sync.Map // a directory's name to its real path
-	// These are filled only if IsCompared is set.
-	blobs    sync.Map // a file's name to the id of its content
+	streams  map[string]string
+	dirs     sync.Map // a directory's name to its real path
 	listings sync.Map // a directory's name to its entries
+	blobs    sync.Map // a file's name to the id of its content, if IsCompared is set
 }
 
 // NewDisk returns the file system at root, which has no links in it.
@@ -178,7 +177,7 @@ func (d *Disk) ReadDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(actual)
-	if err == nil && d.IsCompared {
+	if err == nil {
 		d.listings.Store(name, slices.Clone(entries))
 	}
 	return entries, err
