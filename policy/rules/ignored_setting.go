@@ -54,9 +54,6 @@ func checkIgnoredSettings(s *scope, p *placed) {
 	}
 }
 
-// A labelInNamespace with no key stands for the whole namespace.
-type labelInNamespace struct{ namespace, key, value string }
-
 // unreported holds the workloads that no policy has been found to select, by each of their labels.
 type unreported struct {
 	byLabel  map[labelInNamespace][]*placed

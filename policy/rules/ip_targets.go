@@ -77,10 +77,9 @@ func (c targetCheck) othersTakeIPTargets(ingress *albIngress, own *policy.Object
 // takesIPTargets reports whether an Ingress is certain to reach a Service as well by IP as it does today.
 func (c targetCheck) takesIPTargets(ingress *albIngress, service *policy.Object) bool {
 	group, isInGroup := annotationsOf(ingress.Object).Get(albPrefix + "group.name")
-	hasOwnGroups := slices.ContainsFunc(c.objects.byKind["Ingress"], func(other *policy.Object) bool {
+	hasOwnGroups := slices.ContainsFunc(c.services.withOwnGroups, func(other *policy.Object) bool {
 		// The Ingresses of a group share one load balancer.
-		sharesALB := other == ingress.Object || isInGroup && annotationsOf(other).Has(albPrefix+"group.name", group.Value.Text+"*") != policy.No
-		return sharesALB && hasOwnSecurityGroups(annotationsOf(other), albPrefix)
+		return other == ingress.Object || isInGroup && annotationsOf(other).Has(albPrefix+"group.name", group.Value.Text+"*") != policy.No
 	})
 	return !hasOwnGroups && c.isAllOnFargate(service) && c.albHealthCheckHolds(ingress, service)
 }
@@ -95,9 +94,12 @@ func (c targetCheck) albHealthCheckHolds(ingress *albIngress, service *policy.Ob
 
 // isAllOnFargate reports whether a Service selects some workload, and all that it may select are bound for Fargate.
 func (s *scope) isAllOnFargate(service *policy.Object) bool {
+	if len(service.Data.List("spec", "selector")) == 0 {
+		return false
+	}
 	found := false
-	for _, p := range s.inNamespace(service.Namespace) {
-		if len(service.Data.List("spec", "selector")) == 0 || p.Unread() != nil || selects(service, p.Workload) == policy.No {
+	for _, p := range s.indexLabels().mayBeSelectedBy(service) {
+		if p.Unread() != nil {
 			continue
 		}
 		if !p.isBound() {

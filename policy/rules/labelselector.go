@@ -50,23 +50,14 @@ func (s *scope) selectedBy(namespace policy.Value, selector *policy.Data) (selec
 	if !known || !namespace.IsKnown() {
 		return nil
 	}
-	if s.byLabel == nil {
-		s.byLabel = map[labelInNamespace][]*placed{}
-		for i := range s.workloads {
-			p := &s.workloads[i]
-			for _, label := range append(slices.Clip(p.Pod.Labels.Items), policy.Label{}) {
-				key := labelInNamespace{p.Namespace.Text, label.Key.Text, label.Value.Text}
-				s.byLabel[key] = append(s.byLabel[key], p)
-			}
-		}
-	}
+	index := s.indexLabels()
 	// Only the workloads that have the rarest label are tried.
-	candidates := s.byLabel[labelInNamespace{namespace: namespace.Text}]
+	candidates := index.byLabel[labelInNamespace{namespace: namespace.Text}]
 	for _, r := range requirements {
 		if r.operator != "In" || len(r.values) != 1 {
 			continue
 		}
-		if labelled := s.byLabel[labelInNamespace{namespace.Text, r.key, r.values[0]}]; len(labelled) < len(candidates) {
+		if labelled := index.byLabel[labelInNamespace{namespace.Text, r.key, r.values[0]}]; len(labelled) < len(candidates) {
 			candidates = labelled
 		}
 	}

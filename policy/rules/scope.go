@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/fargatelint/fargatelint/policy"
 	"github.com/fargatelint/fargatelint/policy/internal/patterns"
@@ -41,9 +40,8 @@ type indexes struct {
 
 // memos are filled as rules ask for them.
 type memos struct {
-	copies      map[policy.Owner][]*policy.Workload
-	byNamespace map[string][]*placed
-	byLabel     map[labelInNamespace][]*placed
+	copies map[policy.Owner][]*policy.Workload
+	labels *labelIndex
 	// pinnedTo names the workloads that have each pin.
 	pinnedTo          map[string][]string
 	configuredIgnores *ignoreIndex
@@ -196,19 +194,4 @@ func relateSelector(p policy.Placement) []Place {
 		return nil
 	}
 	return []Place{{hit.Selector.Locate(), fmt.Sprintf("%q selects it", hit.Profile.Name)}}
-}
-
-// inNamespace returns the workloads that may be in a namespace.
-func (s *scope) inNamespace(namespace policy.Value) []*placed {
-	if s.byNamespace == nil {
-		s.byNamespace = map[string][]*placed{}
-		for i := range s.workloads {
-			key := "" // for those whose namespace is not known
-			if s.workloads[i].Namespace.IsKnown() {
-				key = s.workloads[i].Namespace.Text
-			}
-			s.byNamespace[key] = append(s.byNamespace[key], &s.workloads[i])
-		}
-	}
-	return slices.Concat(s.byNamespace[namespace.Text], s.byNamespace[""])
 }

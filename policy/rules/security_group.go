@@ -98,7 +98,8 @@ func (c groupCheck) reportNodes(nodes *policy.Object, message string) {
 
 // whereIsDNS reports whether CoreDNS is on Fargate. The one that comes with a cluster is older than its profile, so it may be on either side.
 func (s *scope) whereIsDNS() policy.Match {
-	for _, p := range s.inNamespace(policy.Known("kube-system")) {
+	for i := range s.workloads {
+		p := &s.workloads[i]
 		switch {
 		case !p.IsCoreDNS():
 		case p.Class == policy.Unmatched:

@@ -14,7 +14,9 @@ type serviceIndex struct {
 	exposed map[labelInNamespace][]*policy.Object
 	// ingresses holds those of the AWS Load Balancer Controller, by each Service that they route to.
 	ingresses map[objectName][]*albIngress
-	// routes holds its Gateway API routes, and bindings the TargetGroupBindings, in the same way.
+	// withOwnGroups holds the Ingresses of any class for which [hasOwnSecurityGroups] holds.
+	withOwnGroups []*policy.Object
+	// routes holds the controller's Gateway API routes, and bindings the TargetGroupBindings, in the same way.
 	routes   map[objectName][]*gatewayRoute
 	bindings map[objectName][]*policy.Object
 	// toKubelet holds the Services that send to the kubelet's port, by namespace.
@@ -36,6 +38,9 @@ type albIngress struct {
 func indexServices(cluster *policy.Cluster, objects objectIndex) serviceIndex {
 	index := serviceIndex{ingresses: map[objectName][]*albIngress{}, toKubelet: map[string][]*policy.Object{}}
 	for _, o := range objects.byKind["Ingress"] {
+		if hasOwnSecurityGroups(annotationsOf(o), albPrefix) {
+			index.withOwnGroups = append(index.withOwnGroups, o)
+		}
 		ingress := objects.asALB(o)
 		if ingress == nil {
 			continue
@@ -102,12 +107,9 @@ func (index serviceIndex) exposing(w *policy.Workload) (services []*policy.Objec
 func byRarestLabel(services []*policy.Object) map[labelInNamespace][]*policy.Object {
 	keys, uses := make([][]labelInNamespace, len(services)), map[labelInNamespace]int{}
 	for i, service := range services {
-		for _, label := range service.Data.Labels("spec", "selector").Items {
-			if label.Uncertain == nil && label.Key.IsKnown() && label.Value.IsKnown() && !strings.ContainsAny(label.Key.Text+label.Value.Text, "*?") {
-				key := labelInNamespace{service.Namespace.Text, label.Key.Text, label.Value.Text}
-				keys[i] = append(keys[i], key)
-				uses[key]++
-			}
+		keys[i] = exactLabelsOf(service)
+		for _, key := range keys[i] {
+			uses[key]++
 		}
 	}
 	index := map[labelInNamespace][]*policy.Object{}
@@ -119,6 +121,16 @@ func byRarestLabel(services []*policy.Object) map[labelInNamespace][]*policy.Obj
 		index[key] = append(index[key], service)
 	}
 	return index
+}
+
+// exactLabelsOf returns the labels that every pod which a Service selects must have.
+func exactLabelsOf(service *policy.Object) (keys []labelInNamespace) {
+	for _, label := range service.Data.Labels("spec", "selector").Items {
+		if label.Uncertain == nil && label.Key.IsKnown() && label.Value.IsKnown() && !strings.ContainsAny(label.Key.Text+label.Value.Text, "*?") {
+			keys = append(keys, labelInNamespace{service.Namespace.Text, label.Key.Text, label.Value.Text})
+		}
+	}
+	return keys
 }
 
 // asALB returns nil unless the AWS Load Balancer Controller serves an Ingress.
