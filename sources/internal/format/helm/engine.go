@@ -36,6 +36,8 @@ type request struct {
 	Picks           picks
 	// Omitted are taken out of Values.
 	Omitted []omission
+	// Only holds the templates whose output is wanted. If it is nil, all are.
+	Only []string
 	// FailsAt asks for the Needs of a place in place of the output. It may be nil.
 	FailsAt *stop
 }
@@ -156,6 +158,9 @@ func (result *rendering) render(r request) error {
 		values, _ := top["Values"].(common.Values)
 		result.Needs = needsAt(*r.FailsAt, loaded, values)
 		return nil
+	}
+	if r.Only != nil {
+		muteOthers(loaded, r.Only)
 	}
 	result.Templates, err = engine.Engine{CustomTemplateFuncs: trial.functions()}.RenderWithContext(context.Background(), loaded, top)
 	maps.DeleteFunc(result.Templates, func(name, text string) bool {

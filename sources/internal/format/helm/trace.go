@@ -16,7 +16,7 @@ import (
 	"github.com/fargatelint/fargatelint/sources/internal/limits/child"
 )
 
-// maxTraceRenderings bounds the renderings that trace the fields of one release. Past it, findings stay at the template.
+// maxTraceRenderings bounds the renderings of one tracer. Past it, findings stay at the template.
 const maxTraceRenderings = 120
 
 // maxDefaults bounds the defaults of one sort that are tried for a field. A chart with more is large, and slow to render.
@@ -40,6 +40,8 @@ type tracer struct {
 	changed map[string]map[string]string
 	// hasStopped is set once a rendering has passed a limit.
 	hasStopped bool
+	// muted is set along with whole, and is guarded by the same mu.
+	muted *tracer
 }
 
 // attachTracer gives each field of the first rendering the means to find its value.
@@ -104,14 +106,19 @@ func (t *tracer) trace(f *field) policy.Location {
 	defer t.mu.Unlock()
 	ctx, cancel := child.WithTimeLimit(t.ctx)
 	defer cancel()
-	if t.whole == nil {
+	if t.muted == nil {
 		t.whole = t.render(ctx, t.request)
+		t.muted = t.withoutSilent(ctx)
 	}
 	target := newTarget(f, documentsIn(t.whole[f.template]))
 	if target == nil {
 		return policy.Location{}
 	}
 	q := inquiry{tracer: t, target: target, template: f.template}
+	// A silent template may set values for this one, as in Istio's charts, and must then be run.
+	if t.muted.whole[f.template] == t.whole[f.template] {
+		q.tracer = t.muted
+	}
 	suspects := membersOf(t.given, omission{})
 	for i, setting := range t.set {
 		suspects = append(suspects, suspect{set: i, node: setting.Value})
@@ -125,6 +132,22 @@ func (t *tracer) trace(f *field) policy.Location {
 		}
 	}
 	return target.within(found.value).Locate()
+}
+
+// withoutSilent returns a tracer that does not run the templates which give no documents.
+// They hold no field, and one that checks the values would refuse most of what is tried.
+func (t *tracer) withoutSilent(ctx context.Context) *tracer {
+	muted := &tracer{
+		request: t.request, given: t.given, defaults: t.defaults, set: t.set,
+		changed: map[string]map[string]string{}, hasStopped: t.hasStopped,
+	}
+	for template, output := range t.whole {
+		if len(documentsIn(output)) > 0 {
+			muted.request.Only = append(muted.request.Only, template)
+		}
+	}
+	muted.whole = muted.render(ctx, muted.request)
+	return muted
 }
 
 // render returns the output by template, or nil.

@@ -92,6 +92,31 @@ func TestTrace(t *testing.T) {
 	}
 }
 
+func TestTraceBesideTemplatesWithNoOutput(t *testing.T) {
+	const pod = `
+-- api/templates/pod.yaml --
+apiVersion: v1
+kind: Pod
+metadata:
+  name: api
+  annotations: {checksum: "{{ include (print .Template.BasePath "/empty.yaml") . | sha256sum }}"}
+spec: {hostPID: {{ .Values.debug | default false }}, containers: [{name: main}]}
+-- api/templates/empty.yaml --
+`
+	for name, c := range map[string]struct{ silent, values string }{
+		"one that refuses to go without the value": {`# checks{{ $_ := required "choose" .Values.debug }}`, "debug: true"},
+		"one that sets values for the others":      {`{{ $_ := set .Values "debug" .Values.verbose }}`, "verbose: true"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := treeOf(pod + "-- api/templates/z.yaml --\n" + c.silent + "\n-- prod.yaml --\n" + c.values + "\nteam: shop")
+			result := rendered(t, tree, input.Release{GivenValues: input.GivenValues{ValueFiles: []string{"prod.yaml"}}}, 1)
+			if got := traced(result.Documents[0].Root, "spec.hostPID"); got.Snippet != c.values {
+				t.Errorf("got %q at %s, want %q", got.Snippet, got, c.values)
+			}
+		})
+	}
+}
+
 func traced(root *doctree.Node, field string) (value policy.Location) {
 	if at := root.Locate(strings.Split(field, ".")...); at.Tracer != nil {
 		value, _ = at.Tracer.Trace()
