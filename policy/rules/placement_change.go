@@ -18,6 +18,7 @@ It is a notice if the workload moves by an edit to its own namespace, labels or 
 }
 
 func checkPlacementChanges(s *scope, change *policy.Change) {
+	atStake := onlyOnFargate(s.cluster)
 	for i := range change.Moves {
 		move := &change.Moves[i]
 		if isCapture(move) || isOpen(move.From) || isOpen(move.To) {
@@ -46,34 +47,47 @@ func checkPlacementChanges(s *scope, change *policy.Change) {
 			f.Message = "is pinned to a profile that matches it after this change; its next pods will " + s.whereTo(move.Workload, move.To)
 		}
 		s.reportWorkload(s.moved(move), f)
-		reportLosses(s, move)
+		reportLosses(s, move, atStake)
 	}
 }
 
 // logAgent finds a DaemonSet that collects the logs of nodes.
 var logAgent = regexp.MustCompile(`fluent|log|promtail|alloy|vector|beat|otel|opentelemetry|adot|cloudwatch|datadog|newrelic|splunk|agent$`)
 
+// onlyOnFargate returns the objects that do for pods on Fargate what nothing does on a cluster's nodes.
+func onlyOnFargate(cluster *policy.Cluster) (objects []*policy.Object) {
+	collectsLogs := func(w *policy.Workload) bool {
+		return (w.IsDaemon() || w.Unread() != nil) && logAgent.MatchString(w.Name.Text) && !nodePlumbing.MatchString(w.Name.Text)
+	}
+	for _, o := range cluster.Objects {
+		isOnlyLogRouter := o.Kind == "ConfigMap" && o.Name.Is("aws-logging") && !slices.ContainsFunc(cluster.Workloads, collectsLogs)
+		if isOnlyLogRouter || o.Kind == "SecurityGroupPolicy" && cluster.Nodes.HasAutoMode {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
 // reportLosses warns of what a workload has only on Fargate, if it leaves for nodes.
-func reportLosses(s *scope, move *policy.Move) {
+func reportLosses(s *scope, move *policy.Move, atStake []*policy.Object) {
 	w := move.Workload
 	if move.To.Class != policy.Unmatched || !move.From.IsBound(move.Previous) || s.cluster.HasNodeFor(w) != policy.Yes {
 		return
 	}
-	collectsLogs := func(other *policy.Workload) bool {
-		return (other.IsDaemon() || other.Unread() != nil) && logAgent.MatchString(other.Name.Text) && !nodePlumbing.MatchString(other.Name.Text)
-	}
-	for _, o := range s.cluster.Objects {
-		f := Finding{At: Place{move.Cause, "this moves it"}, Related: []Place{{policy.Locate(o.Source), "this applies to it on Fargate"}}, doubts: weak, cause: "loses " + o.Kind}
+	for _, o := range atStake {
+		f := Finding{At: Place{move.Cause, "this moves it"}, doubts: weak}
 		switch {
-		case o.Kind == "ConfigMap" && o.Name.Is("aws-logging") && !slices.ContainsFunc(s.cluster.Workloads, collectsLogs):
+		case o.Kind == "ConfigMap":
 			f.Message = "loses Fargate's log router when it leaves, and no DaemonSet is seen to collect the logs of nodes"
 			f.Fix = "install a log agent on the nodes first, such as Fluent Bit"
-		case o.Kind == "SecurityGroupPolicy" && s.cluster.Nodes.HasAutoMode && mayApplyTo(o, w):
+		case mayApplyTo(o, w):
 			f.Message = "loses its SecurityGroupPolicy on the nodes of Auto Mode, which do not support one"
 			f.Fix = "give it a NodeClass whose podSecurityGroupSelectorTerms name the same groups"
 		default:
 			continue
 		}
+		f.cause = "loses " + o.Kind
+		f.Related = []Place{{policy.Locate(o.Source), "this applies to it on Fargate"}}
 		s.reportWorkload(s.moved(move), f)
 	}
 }
