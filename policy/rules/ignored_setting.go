@@ -56,7 +56,7 @@ func checkIgnoredSettings(s *scope, p *placed) {
 
 // unreported holds the workloads that no policy has been found to select, by each of their labels.
 type unreported struct {
-	byLabel  map[labelInNamespace][]*placed
+	*labelIndex
 	reported map[*placed]bool
 }
 
@@ -70,13 +70,10 @@ func checkNetworkPolicies(s *scope) {
 	if policies == nil {
 		return
 	}
-	index := unreported{map[labelInNamespace][]*placed{}, map[*placed]bool{}}
+	index := unreported{newLabelIndex(), map[*placed]bool{}}
 	for i := range s.workloads {
 		if p := &s.workloads[i]; p.isBound() && p.Namespace.IsKnown() {
-			for _, label := range append(slices.Clip(p.Pod.Labels.Items), policy.Label{}) {
-				key := labelInNamespace{p.Namespace.Text, label.Key.Text, label.Value.Text}
-				index.byLabel[key] = append(index.byLabel[key], p)
-			}
+			index.add(p)
 		}
 	}
 	for _, o := range policies {

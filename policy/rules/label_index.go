@@ -18,9 +18,13 @@ type labelIndex struct {
 	open []*placed
 }
 
+func newLabelIndex() *labelIndex {
+	return &labelIndex{byLabel: map[labelInNamespace][]*placed{}, byOpenKey: map[string][]*placed{}}
+}
+
 func (s *scope) indexLabels() *labelIndex {
 	if s.labels == nil {
-		s.labels = &labelIndex{byLabel: map[labelInNamespace][]*placed{}, byOpenKey: map[string][]*placed{}}
+		s.labels = newLabelIndex()
 		for i := range s.workloads {
 			s.labels.add(&s.workloads[i])
 		}

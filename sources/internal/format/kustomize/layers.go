@@ -36,9 +36,6 @@ type layer struct {
 	reachesAll bool
 }
 
-// tracedSettings are the fields of a kustomization that [tracer.traceSettings] follows.
-var tracedSettings = []string{"namespace", "labels", "commonLabels", "commonAnnotations", "replicas"}
-
 // isIdle reports whether a kustomization sets no field that is traced, as with a base that only lists its resources.
 func (l *layer) isIdle() bool {
 	return l.doubt == nil && len(l.replacements) == 0 && len(fields(l.settings, tracedSettings...)) == 0
@@ -210,6 +207,9 @@ func (t tracer) traceOperation(operation *doctree.Node) {
 		built.Walk(func(n *doctree.Node) { n.Span = operation.Span })
 	}
 }
+
+// tracedSettings are the fields of a kustomization that [tracer.traceSettings] follows. A layer that sets none of them is not traced.
+var tracedSettings = []string{"namespace", "labels", "commonLabels", "commonAnnotations", "replicas"}
 
 func (t tracer) traceSettings(k *doctree.Node) {
 	t.traceEqual(t.object.Get("metadata", "namespace"), field(k, "namespace"))
