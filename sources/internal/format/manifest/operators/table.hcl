@@ -793,6 +793,11 @@ operator "CloudNativePG" {
       spec     = merge(storage.pvcTemplate, { storageClassName = storage.storageClass })
     })]
     replicas = first(at.instances, 1)
+    # A Job prepares each instance's volume. Its pods have other labels than the instance.
+    helpers = [{
+      what    = "initdb and join pods", when = at.inheritedMetadata.annotations["eks.amazonaws.com/compute-type"] != "ec2"
+      opt_out = "inheritedMetadata"
+    }]
     # The operator puts these on the pods that run, and on the cluster's other objects.
     unsafe_edits   = true
     labels_at      = at.inheritedMetadata.labels
