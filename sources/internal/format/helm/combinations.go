@@ -33,20 +33,26 @@ func (t *trial) switchIfTested(unknown int, key string, opposite any) {
 	}
 }
 
-// testingWords finds the words by which an action tests a value, or keeps it in a variable that another may test.
-var testingWords = lazy.Regexp(`\b(?:if|with|and|or|not|empty|ternary)\b|\$\w+\s*:?=`)
+// testingWords finds the words by which an action tests a value, or hands it to a variable or a named template that may.
+var testingWords = lazy.Regexp(`\b(?:if|with|and|or|not|empty|ternary|include|template)\b|\$\w+\s*:?=`)
 
 func isTested(c *chart.Chart, key string) bool {
 	for _, file := range c.Templates {
-		pieces := bytes.Split(file.Data, []byte("."+key))
-		for _, before := range pieces[:len(pieces)-1] {
-			action := before[max(bytes.LastIndex(before, []byte("{{")), 0):]
-			if testingWords().Match(action) {
-				return true
-			}
+		// A key is written as a field, or in quotes for index, get and dig.
+		if followsTest(file.Data, "."+key) || followsTest(file.Data, `"`+key+`"`) {
+			return true
 		}
 	}
 	return slices.ContainsFunc(c.Dependencies(), func(subchart *chart.Chart) bool { return isTested(subchart, key) })
+}
+
+// followsTest reports whether some action of a template has a text after one of the testing words.
+func followsTest(template []byte, text string) bool {
+	pieces := bytes.Split(template, []byte(text))
+	return slices.ContainsFunc(pieces[:len(pieces)-1], func(before []byte) bool {
+		action := before[max(bytes.LastIndex(before, []byte("{{")), 0):]
+		return testingWords().Match(action)
+	})
 }
 
 func (x *exploration) learnSwitches(found map[choice][]string) {
